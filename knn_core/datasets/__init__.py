@@ -1,0 +1,1 @@
+"""Data to learn from: 2D scenes and image sets."""

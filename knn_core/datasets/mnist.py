@@ -1,0 +1,20 @@
+"""MNIST, which ships inside the package. MNIST-LICENSE.md holds its credit."""
+
+from importlib.resources import files
+
+import numpy as np
+
+from knn_core.arrays import Pixels
+
+ImageSplit = tuple[tuple[Pixels, Pixels], tuple[Pixels, Pixels]]
+
+
+def load_mnist() -> ImageSplit:
+    """Return `(x_train, y_train), (x_test, y_test)` as Keras does, with no download.
+
+    >>> (x_train, y_train), (x_test, y_test) = load_mnist()
+    >>> x_train.shape, x_test.shape, x_test.dtype.name
+    ((60000, 28, 28), (10000, 28, 28), 'uint8')
+    """
+    with (files(__package__) / "mnist.npz").open("rb") as file, np.load(file) as arrays:
+        return (arrays["x_train"], arrays["y_train"]), (arrays["x_test"], arrays["y_test"])
