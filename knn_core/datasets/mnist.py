@@ -1,12 +1,16 @@
 """MNIST, which ships inside the package. MNIST-LICENSE.md holds its credit."""
 
+from functools import cache
 from importlib.resources import files
+from threading import Lock
 
 import numpy as np
 
 from knn_core.arrays import Pixels
 
 ImageSplit = tuple[tuple[Pixels, Pixels], tuple[Pixels, Pixels]]
+
+_loading = Lock()
 
 
 def load_mnist() -> ImageSplit:
@@ -18,3 +22,17 @@ def load_mnist() -> ImageSplit:
     """
     with (files(__package__) / "mnist.npz").open("rb") as file, np.load(file) as arrays:
         return (arrays["x_train"], arrays["y_train"]), (arrays["x_test"], arrays["y_test"])
+
+
+def shared_mnist() -> ImageSplit:
+    """Return the one read-only copy of MNIST that all threads of this process share."""
+    with _loading:
+        return _read_only_mnist()
+
+
+@cache
+def _read_only_mnist() -> ImageSplit:
+    train, test = load_mnist()
+    for array in (*train, *test):
+        array.flags.writeable = False
+    return train, test
