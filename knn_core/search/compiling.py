@@ -1,0 +1,61 @@
+"""Compile a function with Numba, with a disk cache whose faults cost only time.
+
+Importing this module imports Numba, so import it only on the way to work that needs it.
+"""
+
+import hashlib
+import inspect
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.caching import FunctionCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on its first call. It releases the GIL, and kernels may call it.
+
+    Sums of floats may be reordered so that they vectorize. Infinity and NaN keep their meaning,
+    and division by zero gives them, as in NumPy.
+    """
+    compiled = numba.njit(function, nogil=True, error_model="numpy", fastmath={"reassoc", "nsz"})
+    with suppress(RuntimeError, OSError):  # No folder is writable: compile in each process.
+        compiled._cache = _ForgivingCache(function)
+    return cast(Function, compiled)
+
+
+class _ForgivingCache(FunctionCache):  # type: ignore[misc]
+    """What `cache=True` installs, except that a damaged file or a full disk is only a miss."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._sources = _digest(Path(inspect.getfile(function)).parent)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # Unpickling a damaged file can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, compiled)
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        # Numba watches only the kernel's own file, and would miss a change in one that it calls.
+        return super()._index_key(signature, codegen), self._sources
+
+
+@cache
+def _digest(folder: Path) -> str:
+    """Fingerprint the modules in `folder` that hold compiled code."""
+    sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
+    compiled = (text for text in sources if b"@kernel" in text or b"@intrinsic" in text)
+    return hashlib.sha256(b"".join(compiled)).hexdigest()
