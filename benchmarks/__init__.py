@@ -1,0 +1,1 @@
+"""Measurements of speed, accuracy and load. Each module is one command."""

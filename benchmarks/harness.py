@@ -1,0 +1,77 @@
+"""Starts the app on loopback, and a browser to use it. Benchmarks and browser tests share this."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from playwright.sync_api import Browser, sync_playwright
+
+ROOT = Path(__file__).parent.parent
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+STREAMLIT = (sys.executable, "-m", "streamlit", "run")
+
+
+class Server(NamedTuple):
+    """A running app."""
+
+    url: str
+    pid: int
+
+
+def free_port() -> int:
+    """Return a loopback port that nothing listens on."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+@contextmanager
+def running(
+    command: Sequence[str], port: int, cwd: Path = ROOT, env: Mapping[str, str] | None = None
+) -> Iterator[Server]:
+    """Run a command that listens on a loopback port, and stop it afterwards."""
+    environment = {**os.environ, **(env or {})}
+    with subprocess.Popen(command, cwd=cwd, env=environment, stdout=subprocess.DEVNULL) as process:
+        try:
+            deadline = time.monotonic() + 60
+            while not _listening(port):
+                if process.poll() is not None or time.monotonic() > deadline:
+                    raise RuntimeError(f"{' '.join(command)} did not start.")
+                time.sleep(0.05)
+            yield Server(f"http://127.0.0.1:{port}", process.pid)
+        finally:
+            process.kill()
+
+
+@contextmanager
+def serve(
+    *options: str,
+    command: Sequence[str] = (*STREAMLIT, "app.py"),
+    port: int | None = None,
+    cwd: Path = ROOT,
+    env: Mapping[str, str] | None = None,
+) -> Iterator[Server]:
+    """Run a fresh Streamlit server with extra command-line `options`."""
+    port = port or free_port()
+    local = ["--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true"]
+    with running([*command, *local, *options], port, cwd, env) as server:
+        yield server
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    """Start the Chromium that is on the PATH."""
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+def _listening(port: int) -> bool:
+    with suppress(OSError), socket.create_connection(("127.0.0.1", port), timeout=1):
+        return True
+    return False

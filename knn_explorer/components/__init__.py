@@ -1,0 +1,1 @@
+"""The parts that the browser draws. Python decides; JavaScript handles pointers and pixels."""

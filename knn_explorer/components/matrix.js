@@ -1,0 +1,23 @@
+// A confusion matrix. Right answers and mistakes are each shaded against their own largest count.
+
+export default component((root, channel) => ({ counts, names, clickable }) => {
+  const largest = (right) =>
+    Math.max(1, ...counts.flatMap((row, i) => row.filter((_, j) => (i === j) === right)));
+  const [mostRight, mostWrong] = [largest(true), largest(false)];
+  const cell = (count, i, j) => {
+    const depth = i === j ? (0.3 * count) / mostRight : 0.55 * Math.sqrt(count / mostWrong);
+    const pick = () => channel.send((message) => Object.assign(message, { true: i, predicted: j }));
+    const label = `True ${names[i]}, predicted ${names[j]}: ${count}`;
+    return html("td", { class: i === j ? "right" : "wrong", style: `--depth:${100 * depth}%` },
+      clickable && count
+        ? html("button", { type: "button", "aria-label": label, onclick: pick }, count)
+        : count || "·");
+  };
+  const head = (name, scope) => html("th", { scope, title: name }, name);
+  set(root, { tabindex: 0, role: "group", "aria-label": "Confusion matrix" });
+  root.replaceChildren(html("table", { "data-testid": "knn-matrix" },
+    html("caption", {}, "True class down, prediction across"),
+    html("tr", {}, html("td"), ...names.map((name) => head(name, "col"))),
+    ...counts.map((row, i) =>
+      html("tr", {}, head(names[i], "row"), ...row.map((count, j) => cell(count, i, j))))));
+});

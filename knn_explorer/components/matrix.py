@@ -1,0 +1,18 @@
+"""The confusion matrix, whose cells can be clicked."""
+
+from collections.abc import Sequence
+
+from knn_core.arrays import Ints
+from knn_explorer.components import bridge
+
+
+def clicked_cell(key: str) -> tuple[int, int] | None:
+    """Return the (true, predicted) class numbers of a cell that was just clicked."""
+    message = bridge.receive(key)
+    return None if message is None else (int(message["true"]), int(message["predicted"]))
+
+
+def matrix(key: str, counts: Ints, names: Sequence[object], clickable: bool = False) -> None:
+    """Draw counts with true classes down and predictions across."""
+    data = {"counts": counts.tolist(), "names": list(map(str, names)), "clickable": clickable}
+    bridge.mount("matrix", key, data)

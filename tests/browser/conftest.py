@@ -1,0 +1,131 @@
+import os
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.harness import CHROMIUM, chromium, serve
+
+expect.set_options(timeout=60_000)
+
+
+class App:
+    """One user's browser tab, with the moves that tests share."""
+
+    def __init__(self, page, url):
+        self.page, self.url = page, url
+        self.faults = []
+        page.set_default_timeout(60_000)
+        page.on("pageerror", lambda error: self.faults.append(f"script error: {error}"))
+        page.on("request", self._check_host)
+        self.verdict = page.get_by_test_id("knn-verdict")
+        self.plane = page.get_by_test_id("knn-plane")
+
+    def _check_host(self, request):
+        address = urlsplit(request.url)
+        if address.scheme in ("http", "https") and address.hostname != "127.0.0.1":
+            self.faults.append(f"request to another host: {request.url}")
+
+    def open(self, path=""):
+        self.page.goto(path if "://" in path else f"{self.url}/{path}")
+        expect(self.page.get_by_role("heading", level=1)).to_be_visible()
+        return self.settle()
+
+    def settle(self):
+        expect(self.page.get_by_test_id("stApp")).to_have_attribute(
+            "data-test-script-state", "notRunning", timeout=180_000
+        )
+        expect(self.page.get_by_test_id("stException")).to_have_count(0)
+        return self
+
+    def go(self, title):
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=title).last.click()
+        expect(self.page.get_by_role("heading", level=1)).to_have_text(title)
+        self.settle()
+
+    def press(self, name):
+        """Click a button, a tab of a page or an option of a segmented control."""
+        page = self.page
+        page.get_by_role("button").or_(page.get_by_role("radio")).filter(
+            has=page.get_by_text(name, exact=True)
+        ).or_(page.get_by_role("button", name=name, exact=True)).first.click()
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).click()
+        self.page.get_by_role("option", name=option, exact=True).click()
+
+    def slider(self, label):
+        return self.page.get_by_role("slider", name=label)
+
+    def slide(self, label, steps):
+        for _ in range(abs(steps)):
+            self.slider(label).press("ArrowRight" if steps > 0 else "ArrowLeft")
+
+    def spot(self, x, y):
+        """Return where a position of the plane is on the screen."""
+        expect(self.plane).to_be_visible()
+        self.plane.scroll_into_view_if_needed()
+        left, right, bottom, top = map(float, self.plane.get_attribute("data-bounds").split(","))
+        box = self.plane.bounding_box()
+        return (
+            box["x"] + box["width"] * (x - left) / (right - left),
+            box["y"] + box["height"] * (top - y) / (top - bottom),
+        )
+
+    def click_at(self, x, y):
+        self.page.mouse.click(*self.spot(x, y))
+
+    def drag(self, *spots):
+        self.page.mouse.move(*spots[0])
+        self.page.mouse.down()
+        for spot in spots[1:]:
+            self.page.mouse.move(*spot, steps=5)
+        self.page.mouse.up()
+
+    def predicts(self, label):
+        expect(self.verdict).to_have_attribute("data-prediction", str(label))
+
+    def shows(self, text):
+        expect(self.page.get_by_text(text).first).to_be_visible()
+
+    def download(self, name):
+        with self.page.expect_download() as download:
+            self.press(name)
+        return download.value.path()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if CHROMIUM is None:
+        reason = "Browser tests need Chromium, and there is none on the PATH."
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def server(browser):
+    with serve() as started:
+        yield started
+
+
+@pytest.fixture
+def new_app(browser, server):
+    """Open tabs as separate users. None may raise a script error or contact another host."""
+    apps = []
+
+    def make(url=server.url, phone=False, **options):
+        size = {"width": 390, "height": 844} if phone else {"width": 1366, "height": 768}
+        context = browser.new_context(**{"viewport": size, "has_touch": phone, **options})
+        apps.append(App(context.new_page(), url))
+        return apps[-1]
+
+    yield make
+    for app in apps:
+        app.page.context.close()
+    assert [fault for app in apps for fault in app.faults] == []
+
+
+@pytest.fixture
+def app(new_app):
+    return new_app()
