@@ -1,0 +1,87 @@
+"""From pen strokes to a 28x28 image, prepared as MNIST was or not at all."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from knn_core.arrays import Floats, Pixels, as_rows
+from knn_core.images.framing import BOX, PEN_WIDTH, SIDE, center_by_mass
+
+Strokes = Iterable[ArrayLike]
+"""Each stroke is a list of (x, y) points, with y down."""
+
+MAX_POINTS = 100_000
+_SPECK = 0.1  # A stroke under this share of the largest one's size is a speck.
+_STRAY = 0.15  # A speck that lies this far outside the other strokes is not part of the digit.
+
+
+def render_strokes(strokes: Strokes) -> Pixels:
+    """Redraw strokes of any size and position at MNIST's size and pen width, without stray dots.
+
+    >>> image = render_strokes([[(500, 100), (500, 900)]])
+    >>> image.shape, int(image.any(axis=1).sum())
+    ((28, 28), 20)
+    """
+    lines = _checked(strokes)
+    if not any(np.ptp(line, axis=0).any() for line in lines):
+        raise ValueError("A dot is too little to read. Draw a digit.")
+    image: Pixels = render_paths(_joined(_without_strays(lines))[None], np.array([PEN_WIDTH]))[0]
+    return image
+
+
+def render_canvas(strokes: Strokes, size: float, pen_width: float | None = None) -> Pixels:
+    """Shrink a whole `size` x `size` canvas to 28x28, as simple demos do.
+
+    `pen_width` is in the canvas's units, and is a twentieth of `size` by default.
+    """
+    from knn_core.images.inking import ink
+
+    pen_width = size / 20 if pen_width is None else pen_width
+    if not (0 < size < np.inf and 0 < pen_width <= size):
+        raise ValueError(f"A canvas needs 0 < pen_width <= size, got {pen_width} and {size}.")
+    path = np.clip(_joined(_checked(strokes)) / size, -100, 100) * SIDE - 0.5
+    image: Pixels = ink(path[None], np.array([pen_width / size * SIDE]), SIDE)[0]
+    if not image.any():
+        raise ValueError("The drawing lies outside the canvas. Draw a digit inside it.")
+    return image
+
+
+def render_paths(paths: Floats, widths: Floats) -> Pixels:
+    """Draw (n, points, 2) paths in MNIST's frame. A point of NaN lifts the pen."""
+    from knn_core.images.inking import ink
+
+    low, high = np.nanmin(paths, axis=1, keepdims=True), np.nanmax(paths, axis=1, keepdims=True)
+    unit = (paths - (low + high) / 2) / (high - low).max(axis=2, keepdims=True)
+    fitted = unit * (BOX - widths[:, None, None]) + (SIDE - 1) / 2
+    return center_by_mass(ink(fitted, widths, SIDE))
+
+
+def _checked(strokes: Strokes) -> list[Floats]:
+    try:
+        lines = [np.asarray(stroke, dtype=np.float64) for stroke in strokes]
+    except (TypeError, ValueError) as error:
+        raise ValueError("A drawing must be a list of strokes, each of (x, y) points.") from error
+    lines = [line for line in lines if line.size]
+    if not lines:
+        raise ValueError("The canvas is empty. Draw a digit.")
+    if any(line.shape[1:] != (2,) for line in lines):
+        raise ValueError("A drawing must be a list of strokes, each of (x, y) points.")
+    if (count := sum(map(len, lines))) > MAX_POINTS:
+        raise ValueError(f"The drawing has {count:,} points, and the limit is {MAX_POINTS:,}.")
+    return [as_rows(line, "A stroke") for line in lines]
+
+
+def _without_strays(lines: list[Floats]) -> list[Floats]:
+    sizes = np.array([np.ptp(line, axis=0).max() for line in lines])
+    large = sizes >= _SPECK * sizes.max()
+    body = np.concatenate([line for line, keep in zip(lines, large, strict=True) if keep])
+    margin = _STRAY * np.ptp(body, axis=0).max()
+    low, high = body.min(axis=0) - margin, body.max(axis=0) + margin
+    return [line for line in lines if ((low <= line) & (line <= high)).all()]
+
+
+def _joined(lines: list[Floats]) -> Floats:
+    # The first point is doubled so that a stroke of one point still leaves a dot.
+    lift = np.full((1, 2), np.nan)
+    return np.concatenate([part for line in lines for part in (line[:1], line, lift)])
