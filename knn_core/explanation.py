@@ -54,7 +54,7 @@ def search_past_ties(search: Callable[[int], Neighbors], k: int, available: int)
 
 
 def explain_vote(
-    found: Neighbors, k: int, codes: Ints, classes: Array, rule: VoteRule = MAJORITY
+    found: Neighbors, k: int, codes: Array, classes: Array, rule: VoteRule = MAJORITY
 ) -> Explanation:
     """Explain the vote of the k nearest in a one-query table, which may be wider than k."""
     nearest = found.first(k)

@@ -75,14 +75,14 @@ def weigh(distances: Floats, weights: Weights) -> Floats:
     return inverse
 
 
-def vote(neighbors: Neighbors, codes: Ints, n_classes: int, rule: VoteRule = MAJORITY) -> Vote:
+def vote(neighbors: Neighbors, codes: Array, n_classes: int, rule: VoteRule = MAJORITY) -> Vote:
     """Hold each query's vote. `codes` gives every training row's class number."""
     ballots, weights = codes[neighbors.indices], weigh(neighbors.distances, rule.weights)
     return _decide(_count(ballots, weights, n_classes), ballots, weights, neighbors.indices, rule)
 
 
 def votes_by_k(
-    neighbors: Neighbors, codes: Ints, n_classes: int, rule: VoteRule = MAJORITY
+    neighbors: Neighbors, codes: Array, n_classes: int, rule: VoteRule = MAJORITY
 ) -> Iterator[Vote]:
     """Yield what `vote` gives at k = 1, 2, 3, ..., adding one neighbor at a time."""
     ballots, weights = codes[neighbors.indices], weigh(neighbors.distances, rule.weights)

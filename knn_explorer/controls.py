@@ -4,7 +4,7 @@ A page may offer less than a setting allows, such as k up to 50. It then shows t
 that it has, and leaves the user's choice as it is for the other pages.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
@@ -22,19 +22,21 @@ def bar() -> DeltaGenerator:
     return st.container(horizontal=True, vertical_alignment="bottom")
 
 
-def more(draw: Callable[[], object], *settings: Setting[Any]) -> None:
-    """Put the controls that `draw` makes for `settings` behind the "More" button."""
-    if all(setting.key in hidden() for setting in settings):
+def more(*groups: Callable[[], object]) -> None:
+    """Put the controls that these functions draw behind the "More" button."""
+    if "more" in hidden():
         return
     popover = st.popover("More", icon=":material/tune:", key="more", on_change="rerun")
     if popover.open:
         with popover, st.container(width=320):
-            draw()
+            for draw in groups:
+                draw()
 
 
 def slider(setting: Number[N], high: N | None = None) -> N:
     """Draw a slider that ends at `high`, or at the setting's own limit."""
-    low, high = setting.low, setting.high if high is None else min(high, setting.high)
+    low: N = setting.low
+    high = setting.high if high is None else min(high, setting.high)
     value = min(setting.value, high)
     if setting.key in hidden():
         return value
@@ -55,14 +57,20 @@ def slider(setting: Number[N], high: N | None = None) -> N:
     return value
 
 
-def number(setting: Number[int], high: int | None = None, width: int = 150) -> int:
+def number(setting: Number[int], high: int | None = None, labelled: bool = True) -> int:
     """Draw a box for a whole number."""
     high = setting.high if high is None else high
     value = min(setting.value, high)
     if setting.key not in hidden():
-        wiring = _wiring(setting, value)
         st.number_input(
-            min_value=setting.low, max_value=high, value=value, required=True, width=width, **wiring
+            min_value=setting.low,
+            max_value=high,
+            value=value,
+            required=True,
+            width=150,
+            icon=None if labelled else ":material/tag:",
+            label_visibility="visible" if labelled else "collapsed",
+            **_wiring(setting, value),
         )
     return value
 
@@ -72,18 +80,42 @@ def chosen(setting: Choice, only: Sequence[str] | None = None) -> str:
     return setting.value if only is None or setting.value in only else only[0]
 
 
-def select(setting: Choice, only: Sequence[str] | None = None, width: int | None = 165) -> str:
-    """Draw a drop-down list. A width of `None` fills the space."""
-    options, value = list(only or setting.options), chosen(setting, only)
+def select(
+    setting: Choice, titles: Mapping[str, str] | None = None, width: int | None = 165
+) -> str:
+    """Draw a drop-down list, with other `titles` if given. A width of `None` fills the space."""
+    titles = titles or setting.options
+    options = list(titles)
+    value = chosen(setting, options)
     if setting.key not in hidden():
         st.selectbox(
             options=options,
             index=options.index(value),
-            format_func=setting.options.__getitem__,
+            format_func=titles.__getitem__,
             filter_mode=None,  # No typing, so that a phone keeps its keyboard closed.
             width=width or "stretch",
             **_wiring(setting, value),
         )
+    return value
+
+
+def scale(setting: Choice) -> str:
+    """Draw a slider over options that come in an order."""
+    if setting.key not in hidden():
+        st.select_slider(
+            options=list(setting.options),
+            value=setting.value,
+            format_func=setting.options.__getitem__,
+            **_wiring(setting, setting.value),
+        )
+    return setting.value
+
+
+def pager(setting: Number[int], pages: int) -> int:
+    """Draw page numbers from 1 to `pages`."""
+    value = min(setting.value, pages)
+    wiring = _wiring(setting, value)
+    st.pagination(pages, default=value, key=wiring["key"], on_change=wiring["on_change"])
     return value
 
 
@@ -97,6 +129,7 @@ def buttons(setting: Choice, only: Iterable[str] | None = None, labelled: bool =
             default=value,
             required=True,
             wrap=True,
+            size="large",
             format_func=setting.options.__getitem__,
             label_visibility="visible" if labelled else "collapsed",
             **_wiring(setting, value),

@@ -100,6 +100,16 @@ def shared(
     return _outcome(job, label)
 
 
+def finished(shelf: str, key: Hashable) -> Any:
+    """Return a shared result that is already there, or `None`, and start nothing."""
+    with _lock:
+        job = _shelves[shelf].get(key)
+        if job is None:
+            return None
+        _shelves[shelf].move_to_end(key)
+        return job.value
+
+
 def private(slot: str, key: Hashable, label: str, work: Callable[[Progress], T]) -> T | None:
     """Return the result of this user's own work. A new key replaces what the slot held."""
     jobs: dict[str, Job[T]] = own("jobs", dict)
@@ -135,7 +145,8 @@ def _outcome(job: Job[T], label: str) -> T | None:
     job.wanted = time.monotonic()
     wait([job.future], max(0.0, job.started + GRACE - job.wanted))
     if not job.future.done() or job.spent:
-        _pending().append((job, st.progress(job.fraction, label), label))
+        if all(job is not other for other, _, _ in _pending()):
+            _pending().append((job, st.progress(job.fraction, label), label))
         return None
     if job.failure is None:
         st.empty()  # Holds the bar's place, so that what follows is not mounted anew.

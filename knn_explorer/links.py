@@ -1,6 +1,7 @@
 """A view as a link or a scene file, and back. docs/links.md describes both formats."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from urllib.parse import urlencode
 
@@ -14,6 +15,8 @@ FILE_FORMAT = "knn-explorer-scene"
 MAX_LINK = 1200  # Characters. A longer link makes a QR code too fine to scan from a seat.
 MAX_FILE = 200_000  # Bytes: room for the most edits that a scene can have.
 
+_POINTED_AT = ("query", "x", "step", "page", "cell")  # Set by clicks, with no control to hide.
+
 Params = dict[str, str]
 
 
@@ -22,10 +25,20 @@ def hidden() -> set[str]:
     return own("hidden", set)
 
 
+def times_opened() -> int:
+    """Count the links and files that this user has opened, each of which starts a view afresh."""
+    return _opened()["times"]
+
+
+def _opened() -> Counter[str]:
+    return own("links opened", Counter)
+
+
 def hideable(page: str) -> dict[str, str]:
     """Return the keys and titles of what a link to this page can hide."""
-    titles = {s.key: s.label for s in BY_PAGE[page] if s.key not in ("query", "x", "step")}
-    return titles | {"test": "Test curve"}
+    titles = {s.key: s.label for s in BY_PAGE[page] if s.key not in _POINTED_AT}
+    curve = {"test": "Test curve"} if page == "choose_k" else {}
+    return {**curve, "more": "Everything under More", "code": "Show the code", **titles}
 
 
 def current(page: str, hide: Iterable[str] = ()) -> Params:
@@ -70,6 +83,7 @@ def open_view(page: str, params: Mapping[str, str]) -> list[str]:
     if params.get("v", str(VERSION)) != str(VERSION):
         found = _quoted(params["v"])
         return [f"It has format version {found}, and this app reads version {VERSION}."]
+    _opened()["times"] += 1
     notices = []
     for setting in BY_PAGE[page]:
         value = setting.default

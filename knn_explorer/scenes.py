@@ -8,15 +8,15 @@ import streamlit as st
 from knn_core.arrays import Floats
 from knn_core.datasets.shapes import SHAPES
 from knn_core.explanation import Explanation
-from knn_core.metrics import Metric
+from knn_core.metrics import EUCLIDEAN, Metric
 from knn_core.plane.geometry import ball
 from knn_core.plane.regions import knn_regions
 from knn_core.plane.scene import Edit, Scene, make_scene
 from knn_core.search import Index
-from knn_core.voting import VoteRule
+from knn_core.voting import MAJORITY, VoteRule
 from knn_explorer import controls
 from knn_explorer.components.pictures import shaded
-from knn_explorer.components.plane import Backdrop, Gesture, Overlay
+from knn_explorer.components.plane import Backdrop, Gesture, Overlay, plane_input
 from knn_explorer.components.verdict import verdict
 from knn_explorer.session import remembered
 from knn_explorer.setting_types import MAX_EDITS
@@ -36,23 +36,32 @@ from knn_explorer.settings import (
     recipe,
 )
 
-DATA_SETTINGS = (SIZE, NOISE, CLASSES, SEED)
+TEXTBOOK = (EUCLIDEAN, MAJORITY)
 
-_made = lru_cache(maxsize=64)(make_scene)
+made = lru_cache(maxsize=64)(make_scene)
 
 
 def current_scene() -> Scene:
     """Return the scene with this user's edits. It is the same object until something changes."""
-    return remembered("scene", (recipe(), EDITS.value), lambda: _made(recipe()).edited(EDITS.value))
+    return remembered("scene", (recipe(), EDITS.value), lambda: made(recipe()).edited(EDITS.value))
 
 
 def current_query(scene: Scene) -> Floats:
     """Return the position that the user asks about."""
-    start = {"grid": (2.5, 2.7), "iris": (6.22, 2.97)}.get(DATA.value, (0.9, 0.6))
+    start = {"grid": (2.5, 2.7), "iris": (6.22, 2.97)}.get(DATA.value, (1.6, -0.3))
     return np.array(scene.bounds.clip(*(QUERY.value or start)))
 
 
-def use_tool(gesture: Gesture) -> None:
+def take_input(key: str) -> None:
+    """Apply what the user did on a plane: a new query, and edits."""
+    news = plane_input(key)
+    if news.query:
+        QUERY.set(news.query)
+    for gesture in news.gestures:
+        _use_tool(gesture)
+
+
+def _use_tool(gesture: Gesture) -> None:
     """Turn a gesture into an edit. An impossible one changes nothing, and the user is told."""
     if gesture.tool == "undo":
         EDITS.undo()
@@ -108,7 +117,7 @@ def neighborhood(query: Floats, explanation: Explanation, metric: Metric, scene:
 
 def scene_verdict(scene: Scene, explanation: Explanation, ties: str, note: str = "") -> None:
     """Draw the verdict for a query in the scene."""
-    verdict("verdict", explanation, scene.names[: scene.labels.max() + 1], ties=ties, note=note)
+    verdict("verdict", explanation, scene.classes, ties=ties, note=note)
 
 
 def data_controls() -> None:
@@ -137,3 +146,12 @@ def data_and_k() -> tuple[Scene, int]:
     controls.select(DATA)
     scene = current_scene()
     return scene, controls.slider(K, len(scene))
+
+
+def all_controls() -> tuple[Scene, int]:
+    """Draw the row of controls for the data and the whole model."""
+    with controls.bar():
+        scene, k = data_and_k()
+        metric_controls()
+        controls.more(vote_controls, data_controls)
+    return scene, k

@@ -6,6 +6,8 @@ from textwrap import dedent, indent
 
 import streamlit as st
 
+from knn_explorer.links import hidden
+
 
 def script(purpose: str, imports: str, values: Mapping[str, object], body: str) -> str:
     """Return a Python script: a docstring, imports, one constant for each value, then `body`.
@@ -20,6 +22,8 @@ def script(purpose: str, imports: str, values: Mapping[str, object], body: str) 
 
 def show_the_code(make: Callable[[], str], file_name: str) -> None:
     """Draw the "Show the code" button. The script is written only when somebody opens it."""
+    if "code" in hidden():
+        return
     popover = st.popover("Show the code", icon=":material/code:", key="code", on_change="rerun")
     if popover.open:
         with popover:

@@ -7,18 +7,14 @@ from typing import NamedTuple
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from knn_explorer import controls, jobs
+from knn_explorer import PACKAGE, SITE, controls, jobs
 from knn_explorer.session import own
 from knn_explorer.setting_types import Choice
 from knn_explorer.settings import BY_PAGE
 from knn_explorer.share import open_link, share_button
 
-_PACKAGE = Path(__file__).parent
-SITE = _PACKAGE / "site" if (_PACKAGE / "site").is_dir() else _PACKAGE.parent
-"""The folder of app.py: inside the package when installed, and above it in a checkout."""
-
 # The browser fetches a Material icon for its tab from another host, so no page has one.
-_ICON = (_PACKAGE / "icon.svg").read_text("utf-8")
+_ICON = (PACKAGE / "icon.svg").read_text("utf-8")
 
 
 class PageInfo(NamedTuple):
@@ -77,6 +73,12 @@ def start_page(name: str, views: Choice | None = None) -> Header:
     if loaded:
         st.switch_page(page_file(loaded))
     return Header(view, actions)
+
+
+def picture_and_answer() -> tuple[DeltaGenerator, DeltaGenerator]:
+    """Return the two columns that most views have. On a phone the picture comes first."""
+    picture, answer = st.columns([3, 2], gap="medium")
+    return picture, answer
 
 
 def try_this(markdown: str) -> None:

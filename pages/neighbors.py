@@ -1,8 +1,24 @@
 """Neighbors: kNN on a plane."""
 
+from knn_explorer.scripts import show_the_code
 from knn_explorer.settings import NEIGHBORS_VIEW
 from knn_explorer.shell import start_page
-from knn_explorer.views import explore
+from knn_explorer.view_scripts import neighbors_script
+from knn_explorer.views import check, explore, quiz, regression, scale, steps
 
-header = start_page("neighbors", NEIGHBORS_VIEW)
-explore.show()
+view, actions = start_page("neighbors", NEIGHBORS_VIEW)
+match view:
+    case "explore":
+        with actions:
+            show_the_code(neighbors_script, "neighbors.py")
+        explore.show()
+    case "steps":
+        steps.show()
+    case "scale":
+        scale.show()
+    case "regression":
+        regression.show()
+    case "quiz":
+        quiz.show()
+    case "check":
+        check.show_plane()

@@ -25,7 +25,7 @@ class Recipe(NamedTuple):
 
     data: str
     n: int = 100
-    noise: float = 0.5
+    noise: float = 0.6
     classes: int = 2
     seed: int = 0
 
@@ -56,6 +56,11 @@ class Scene:
 
     def __len__(self) -> int:
         return len(self.points)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The names up to the highest class that any point has."""
+        return self.names[: self.labels.max() + 1]
 
     def explain(
         self, query: Floats, k: int, metric: Metric = EUCLIDEAN, rule: VoteRule = MAJORITY

@@ -9,7 +9,7 @@ from PIL import Image, ImageColor
 
 from knn_core.arrays import Array, Pixels
 from knn_core.plane.regions import TIE, Regions
-from knn_explorer.palette import COLORS, NEUTRAL
+from knn_explorer.palette import ACCENT, COLORS, NEUTRAL
 
 _SHADES = 20
 
@@ -25,14 +25,22 @@ def png(pixels: Pixels, palette: Sequence[tuple[str, float]] | None = None) -> s
     return "data:image/png;base64," + b64encode(file.getvalue()).decode()
 
 
-def shaded(regions: Regions) -> str:
+def shaded(regions: Regions, bordered: bool = False) -> str:
     """Paint each region in its class's color, deeper where the vote is clearer. Stripe ties."""
     depth = np.rint(regions.share * (_SHADES - 1)).astype(np.uint8)
     pixels = (regions.winner % len(COLORS)).astype(np.uint8) * np.uint8(_SHADES) + depth
     palette = [(c, 0.05 + 0.31 * (s / (_SHADES - 1)) ** 2) for c in COLORS for s in range(_SHADES)]
     rows, columns = np.nonzero(regions.winner == TIE)
     pixels[rows, columns] = len(palette) + ((rows + columns) % 5 < 2)
-    return png(pixels[::-1], [*palette, (NEUTRAL, 0.1), (NEUTRAL, 0.55)])
+    if bordered:
+        pixels[regions.borders] = len(palette) + 2
+    return png(pixels[::-1], [*palette, (NEUTRAL, 0.1), (NEUTRAL, 0.55), (ACCENT, 1)])
+
+
+def outlined(borders: Array) -> str:
+    """Paint boundaries laid over each other, given how many cross each pixel."""
+    palette = [(ACCENT, 1 - 0.55**count) for count in range(int(borders.max()) + 1)]
+    return png(borders[::-1].astype(np.uint8), palette)
 
 
 def difference(image: Array, other: Array) -> Pixels:

@@ -63,7 +63,8 @@ class Backdrop:
 class Overlay:
     """What follows the query. `linked`, `ringed` and the keys of `tags` are rows of the backdrop.
 
-    `tags` are short texts beside points. `outline` is the polygon of the metric's ball.
+    `tags` are short texts beside points; where two would overprint, the first is shown.
+    `outline` is the polygon of the metric's ball.
     """
 
     query: Floats | None = None
@@ -133,7 +134,7 @@ def plane(
         "query": None if overlay.query is None else overlay.query.tolist(),
         "linked": np.asarray(overlay.linked).tolist(),
         "ringed": np.asarray(overlay.ringed).tolist(),
-        "tags": overlay.tags,
+        "tags": list(overlay.tags.items()),
         "outline": [] if overlay.outline is None else _places(overlay.outline, bounds),
         "label": label,
         "live": live,

@@ -7,7 +7,7 @@ const toPlace = ([left, right, bottom, top], [x, y]) =>
   [((x - left) / (right - left)) * WIDTH, ((top - y) / (top - bottom)) * HEIGHT];
 const through = (places) => (places.length ? `M${places.join("L")}` : "");
 const pointSize = (count, width) =>
-  Math.max(2, Math.min(10, 60 / Math.sqrt(count)) * Math.sqrt(width / 640));
+  Math.max(2, Math.min(11, 58 / Math.sqrt(count)) * Math.sqrt(width / 640));
 
 function ticks(low, high) {
   const power = 10 ** Math.floor(Math.log10((high - low) / 4));
@@ -57,14 +57,6 @@ function paintBackdrop(canvas, backdrop, image) {
   }
   paintAxes(pen, backdrop, width, height, theme);
 
-  pen.lineJoin = "round";
-  for (const [places, color, dashed] of backdrop.curves) {
-    pen.setLineDash(dashed ? [7, 6] : []);
-    pen.lineWidth = dashed ? 2 : 3;
-    pen.strokeStyle = color;
-    pen.stroke(new Path2D(through(places.map(([x, y]) => [x * scale, y * scale]))));
-  }
-
   // Each class is drawn once and then stamped, which keeps thousands of points quick.
   const size = pointSize(backdrop.points.length, width) * devicePixelRatio;
   const half = Math.ceil(size * 1.6);
@@ -78,10 +70,20 @@ function paintBackdrop(canvas, backdrop, image) {
     ink.fill(new Path2D(shape));
     return stamp;
   });
+  pen.save();
   pen.resetTransform();
   const zoom = scale * devicePixelRatio;
   backdrop.points.forEach(([x, y], row) =>
     pen.drawImage(stamps[backdrop.labels[row]], x * zoom - half, y * zoom - half));
+  pen.restore();
+
+  pen.lineJoin = "round";
+  for (const [places, color, dashed] of backdrop.curves) {
+    pen.setLineDash(dashed ? [7, 6] : []);
+    pen.lineWidth = dashed ? 2 : 3;
+    pen.strokeStyle = color;
+    pen.stroke(new Path2D(through(places.map(([x, y]) => [x * scale, y * scale]))));
+  }
 }
 
 function paintOverlay(layer, backdrop, data, width) {
@@ -98,15 +100,19 @@ function paintOverlay(layer, backdrop, data, width) {
   data.linked.forEach((row, rank) => {
     if (rank % stride === 0) lines[backdrop.labels[row]] += through([from, backdrop.points[row]]);
   });
+  const tags = [];
+  for (const [row, text] of data.tags) {
+    const [x, y] = backdrop.points[row];
+    const overprints = (other) =>
+      Math.abs(other.x - x) < 9 * unit * text.length && Math.abs(other.y - y) < 14 * unit;
+    if (!tags.some(overprints)) tags.push({ x, y, text });
+  }
   const few = data.linked.length <= 30;
   layer.replaceChildren(
     svg("path", { class: "ball", d: data.outline.length ? `${through(data.outline)}z` : "" }),
     ...lines.map((d, label) =>
       svg("path", { d, stroke: backdrop.styles[label].color, "stroke-width": few ? 2.5 : 0.8 })),
     svg("path", { class: "rings", d: data.ringed.map((row) => ring(row, size * 1.75)).join("") }),
-    ...Object.entries(data.tags).map(([row, text]) => {
-      const [x, y] = backdrop.points[row];
-      return svg("text", { x, y: y - size * 2.1, "font-size": 15 * unit }, text);
-    }),
+    ...tags.map(({ x, y, text }) => svg("text", { x, y: y - size * 1.7, "font-size": 15 * unit }, text)),
   );
 }

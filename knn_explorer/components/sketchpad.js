@@ -63,7 +63,7 @@ export default component((root, channel) => {
 
   return (data) => {
     size = data.size;
-    set(pad, { viewBox: `0 0 ${size} ${size}` });
+    set(pad, { viewBox: `0 0 ${size} ${size}`, "stroke-width": data.pen });
     if (channel.idle && pointer === null) ({ strokes, example } = data);
     paint();
   };

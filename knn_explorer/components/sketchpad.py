@@ -5,6 +5,7 @@ from knn_explorer.components import bridge
 Strokes = list[list[tuple[float, float]]]
 
 SIZE = 280  # The side of the canvas, in the units of its strokes.
+PEN = 16
 
 
 def drawn_strokes(key: str) -> Strokes | None:
@@ -17,4 +18,6 @@ def drawn_strokes(key: str) -> Strokes | None:
 
 def sketchpad(key: str, strokes: Strokes, example: bool = False) -> None:
     """Draw the canvas with its strokes. An `example` gives way to the first new stroke."""
-    bridge.mount("sketchpad", key, {"strokes": strokes, "example": example, "size": SIZE})
+    bridge.mount(
+        "sketchpad", key, {"strokes": strokes, "example": example, "size": SIZE, "pen": PEN}
+    )

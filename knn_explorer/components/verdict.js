@@ -6,10 +6,10 @@ export default component((root) => {
   const note = html("p", { class: "note" });
   const bars = html("div", { class: "bars" });
   const rows = html("tbody");
-  const heads = ["Neighbor", "Row", "Label", "Distance", "Weight"];
+  const heads = ["Neighbor", "Row", "Label", "Distance", "Weight"].map((head) => html("th", {}, head));
   const table = html("div", { class: "list", tabindex: 0, role: "group", "aria-label": "Neighbors" },
     html("table", {},
-      html("thead", {}, html("tr", {}, ...heads.map((head) => html("th", {}, head)))), rows));
+      html("thead", {}, html("tr", {}, ...heads)), rows));
   root.append(html("div", { class: "card" }, badge, html("div", {}, sentence, note)), bars, table);
 
   const named = (style) => (style.shape ? [marker(style), ` ${style.name}`] : [style]);
@@ -35,6 +35,7 @@ export default component((root) => {
         html("span", { style: `width:${100 * share}%;background:${style.color}` })),
       html("span", {}, text),
     ]));
+    heads[2].textContent = data.winner ? "Label" : "Target";
     table.hidden = !data.rows.length;
     rows.replaceChildren(...data.rows.map(([row, label, distance, weight], rank) =>
       html("tr", {}, cell(rank + 1), cell(row), cell(...named(label)), cell(distance), cell(weight))));

@@ -8,7 +8,6 @@ from knn_explorer.components import bridge
 from knn_explorer.palette import style
 from knn_explorer.text import listed
 
-_MAX_BARS = 5
 _MAX_ROWS = 50
 _TIE_REASONS = {
     "lowest": "the lowest label",
@@ -27,6 +26,7 @@ def verdict(
     ties: str = "lowest",
     note: str = "",
     table: bool = True,
+    bars: int = 5,
     main: bool = True,
 ) -> None:
     """Draw an explanation.
@@ -37,6 +37,7 @@ def verdict(
         ties: The tie rule in force.
         note: A line to add under the sentence.
         table: Whether to list the neighbors.
+        bars: How many classes get a bar. It is always as many, so that nothing below jumps.
         main: Whether this is the page's own verdict, rather than one beside it.
     """
     named = enumerate(zip(classes, names or classes, strict=True))
@@ -44,12 +45,12 @@ def verdict(
     titles = {label: look["name"] for label, look in styles.items()}
     total = float(explanation.weights.sum())
     tally = explanation.tally
-    shown = list(classes) if len(classes) <= _MAX_BARS else sorted(tally, key=lambda c: -tally[c])
-    bars = []
-    for label in shown[:_MAX_BARS]:
+    leading = sorted(classes, key=lambda c: (-tally.get(c, 0), c != explanation.prediction))
+    amounts = []
+    for label in classes if len(classes) <= bars else leading[:bars]:
         amount = tally.get(label, 0.0)
         text = f"{amount / total:.0%}" if _weighted(explanation) else f"{amount:g}"
-        bars.append((styles[label], amount / total, text))
+        amounts.append((styles[label], amount / total, text))
     columns = explanation.neighbors, explanation.labels, explanation.distances, explanation.weights
     rows = [
         (row, styles.get(label) or f"{label:.4g}", f"{distance:,.4g}", f"{weight / total:.0%}")
@@ -62,7 +63,7 @@ def verdict(
         "prediction": str(explanation.prediction),
         "winner": styles.get(explanation.prediction),
         "note": " ".join(filter(None, [note, _equally_near(explanation)])),
-        "bars": bars,
+        "bars": amounts,
         "rows": rows,
         "more": max(0, len(explanation.neighbors) - _MAX_ROWS),
         "main": main,

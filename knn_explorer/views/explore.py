@@ -2,33 +2,21 @@
 
 import streamlit as st
 
-from knn_explorer import controls, scenes, settings
-from knn_explorer.components.plane import plane, plane_input
+from knn_explorer import scenes, settings
+from knn_explorer.components.plane import plane
 from knn_explorer.links import hidden
-from knn_explorer.settings import EDITS, QUERY, TIES, WEIGHTS
-from knn_explorer.shell import try_this
+from knn_explorer.settings import EDITS
+from knn_explorer.shell import picture_and_answer, try_this
 
 
 def show() -> None:
-    with controls.bar():
-        scene, k = scenes.data_and_k()
-        scenes.metric_controls()
-        controls.more(_more, WEIGHTS, TIES, *scenes.DATA_SETTINGS)
+    scene, k = scenes.all_controls()
     _live(k, len(scene))
-
-
-def _more() -> None:
-    scenes.vote_controls()
-    scenes.data_controls()
 
 
 @st.fragment
 def _live(k: int, size: int) -> None:
-    news = plane_input("plane")
-    if news.query:
-        QUERY.set(news.query)
-    for gesture in news.gestures:
-        scenes.use_tool(gesture)
+    scenes.take_input("plane")
     scene = scenes.current_scene()
     if len(scene) != size:
         st.rerun()  # The k slider, outside this fragment, ends at the number of points.
@@ -36,7 +24,7 @@ def _live(k: int, size: int) -> None:
     metric, rule, query = settings.metric(), settings.vote_rule(), scenes.current_query(scene)
     explanation = scene.explain(query, k, metric, rule)
     note = f"With k = n = {k}, every point votes: this is the majority baseline."
-    picture, answer = st.columns([3, 2], gap="medium")
+    picture, answer = picture_and_answer()
     with picture:
         plane(
             "plane",

@@ -1,0 +1,107 @@
+"""The scripts behind "Show the code": each view again, in a few lines of knn_core."""
+
+from knn_core.curves import FOLDS, MAX_SCENE_K, split_scene
+from knn_core.images import VALIDATION_ROWS
+from knn_explorer import image_sets, scenes
+from knn_explorer.scripts import script
+from knn_explorer.settings import (
+    INDEX,
+    MAX_IMAGE_K,
+    METRIC,
+    POWER,
+    SEED,
+    SOURCE,
+    SPLIT,
+    TIES,
+    WEIGHTS,
+    K,
+)
+
+
+def neighbors_script() -> str:
+    """Return the script for the vote on the plane."""
+    scene = scenes.current_scene()
+    values = {
+        "OPTIONS": {"n_neighbors": min(K.value, len(scene)), **_metric(), **_vote()},
+        "QUERY": scenes.current_query(scene).tolist(),
+        "NAMES": list(scene.classes),
+        "LABELS": scene.labels.tolist(),
+        "POINTS": scene.points.tolist(),
+    }
+    body = """
+        answer = KNNClassifier(**OPTIONS).fit(POINTS, LABELS).explain(QUERY)
+        print("Neighbors:", answer.neighbors)
+        print("Distances:", answer.distances)
+        print("Prediction:", NAMES[answer.prediction])
+    """
+    return script("The vote at one point.", "from knn_core import KNNClassifier", values, body)
+
+
+def mnist_script() -> str:
+    """Return the script for the accuracy on an image set."""
+    imports, load, options = _images()
+    values = {"OPTIONS": {**options, "n_neighbors": min(K.value, MAX_IMAGE_K)}}
+    index = min(INDEX.value, 9999) if SPLIT.value == "test" else 0
+    body = f"""
+        {load}
+        model = ImageKNN(**OPTIONS).fit(x_train, y_train)
+        print(f"Accuracy: {{(model.predict(x_test) == y_test).mean():.2%}}")
+        answer = model.explain(x_test[INDEX])
+        print("True:", y_test[INDEX], "Pred:", answer.prediction, "Neighbors:", answer.neighbors)
+    """
+    return script("kNN on images.", imports, {**values, "INDEX": index}, body)
+
+
+def choose_k_script() -> str:
+    """Return the script for the cross-validated curve."""
+    report = """
+        print("Cross-validated accuracy from k = 1:", validation.mean.round(4))
+        print("Use k =", validation.best_k)
+    """
+    if SOURCE.value != "plane":
+        imports, load, options = _images()
+        imports = f"import numpy as np\n\n{imports}\nfrom knn_core.curves import leave_one_out"
+        rule = ", ".join(f"OPTIONS[{name!r}]" for name in _vote())
+        body = f"""
+        {load}
+        rows = np.arange({VALIDATION_ROWS.start}, {VALIDATION_ROWS.stop})
+        model = ImageKNN(**OPTIONS).fit(x_train, y_train)
+        found = model.kneighbors(x_train[rows], {MAX_IMAGE_K + 1})
+        validation = validate(leave_one_out(found, rows, y_train), VoteRule({rule}))"""
+        imports += ", validate\nfrom knn_core.voting import VoteRule"
+        return script("Choose k by leave-one-out.", imports, {"OPTIONS": options}, body + report)
+
+    points, labels, _, _ = split_scene(scenes.current_scene(), SEED.value)
+    imports = """
+        import numpy as np
+
+        from knn_core import accuracy_by_k
+        from knn_core.evaluation import Validation, stratified_folds
+    """
+    values = {"OPTIONS": _metric() | _vote(), "LABELS": labels.tolist(), "POINTS": points.tolist()}
+    body = f"""
+        x, y = np.array(POINTS), np.array(LABELS)
+        folds = list(stratified_folds(y, {FOLDS}, seed={SEED.value}))
+        max_k = min({MAX_SCENE_K}, *(len(kept) for kept, _ in folds))
+        scores = [accuracy_by_k(x[a], y[a], x[b], y[b], max_k, **OPTIONS) for a, b in folds]
+        validation = Validation(np.array(scores))"""
+    return script("Choose k by cross-validation.", imports, values, body + report)
+
+
+def _metric() -> dict[str, object]:
+    return {"metric": METRIC.value, **({"p": POWER.value} if METRIC.value == "minkowski" else {})}
+
+
+def _vote() -> dict[str, object]:
+    return {"weights": WEIGHTS.value, "ties": TIES.value, "random_state": SEED.value}
+
+
+def _images() -> tuple[str, str, dict[str, object]]:
+    """Return the imports, the line that loads the images, and the model's options."""
+    setup = image_sets.chosen_setup()
+    imports, loader = "from knn_core import ImageKNN, load_mnist", "load_mnist"
+    if setup.images != "mnist":
+        loader = "load_fashion_mnist"
+        imports = f"from knn_core import ImageKNN\nfrom knn_core.datasets.fashion import {loader}"
+    options = {"method": setup.method, "metric": setup.metric, **_vote()}
+    return imports, f"(x_train, y_train), (x_test, y_test) = {loader}()", options
