@@ -1,0 +1,92 @@
+"""Results as tables, and tables as CSV in which no cell can run as a formula."""
+
+import csv
+import io
+import re
+from collections.abc import Container
+
+import numpy as np
+import pandas as pd
+
+from knn_core.tables.dataset import Dataset
+from knn_core.tables.model import Model, Predictions
+from knn_core.tables.notes import TableError
+from knn_core.tables.scoring import Split
+
+_FORMULA = re.compile(r"^(?=\s*['=+\-@＝＋－＠]|[\t\r\n])")  # noqa: RUF001
+
+
+def safe_csv(frame: pd.DataFrame) -> bytes:
+    """Return UTF-8 CSV for Excel, with an apostrophe before text that looks like a formula.
+
+    Text that starts with an apostrophe gets one too, so removing one always undoes this.
+
+    >>> safe_csv(pd.DataFrame({"=a": ["=1+1", "ok"], "b": [-1, 2]})).decode("utf-8-sig").split()
+    ['"\\'=a","b"', '"\\'=1+1",-1', '"ok",2']
+    """
+    columns = [
+        cells if pd.api.types.is_numeric_dtype(cells) else cells.map(_inert, na_action="ignore")
+        for _, cells in frame.items()
+    ]
+    safe = pd.DataFrame(dict(enumerate(columns)), copy=False)
+    file = io.BytesIO()
+    # Text is quoted so that a program that splits at semicolons finds no new cell inside it.
+    header = [_inert(name) for name in frame.columns]
+    safe.to_csv(
+        file, header=header, index=False, encoding="utf-8-sig", quoting=csv.QUOTE_NONNUMERIC
+    )
+    return file.getvalue()
+
+
+def prediction_table(
+    dataset: Dataset, predictions: Predictions, most: int | None = None
+) -> pd.DataFrame:
+    """Return the first `most` predicted rows, each after its row number and its prediction."""
+    table, rows = predictions.queries.table, predictions.queries.rows[:most]
+    frame = table.frame.take(rows).reset_index(drop=True)
+    frame.insert(0, unused_name(f"predicted {dataset.target}", frame), predictions.answers[:most])
+    frame.insert(0, unused_name("row", frame), table.row_numbers[rows])
+    return frame
+
+
+def neighbor_table(model: Model, predictions: Predictions) -> pd.DataFrame:
+    """Return a line for each neighbor of each predicted row, nearest first."""
+    if predictions.found is None:
+        raise TableError("There are too many neighbors to list. Use fewer rows or a smaller k.")
+    (distances, indices), queries = predictions.found, predictions.queries
+    total, k = indices.shape
+    return pd.DataFrame(
+        {
+            "row": queries.table.row_numbers[queries.rows].repeat(k),
+            "rank": np.tile(np.arange(1, k + 1), total),
+            "neighbor row": model.row_numbers[indices.ravel()],
+            "distance": distances.ravel(),
+            f"neighbor’s {model.dataset.target}": model.dataset.labels(model.y[indices.ravel()]),
+        }
+    )
+
+
+def split_table(dataset: Dataset, split: Split) -> pd.DataFrame:
+    """Return the features, the target and, last, each row's part: "test" or "fold 1" to "fold 5".
+
+    A training row that a large table's folds do not score is just "train".
+    """
+    names = [*(feature.name for feature in dataset.features), dataset.target]
+    frame = dataset.table.frame[names].take(dataset.rows)
+    parts = np.full(len(frame), "train", dtype=object)
+    parts[split.test] = "test"
+    for number, (_, held) in enumerate(split.folds, 1):
+        parts[held] = f"fold {number}"
+    frame.insert(len(names), unused_name("part", frame), parts)
+    return frame
+
+
+def _inert(cell: object) -> str:
+    return _FORMULA.sub("'", str(cell))
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    """Return a name for a new column."""
+    while name in taken:
+        name += "_"
+    return name
