@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +23,16 @@ class Server(NamedTuple):
 
     url: str
     pid: int
+
+    def megabytes(self, peak: bool = False) -> float:
+        """Return the resident memory, now or at its highest. This reads Linux's /proc."""
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return int(status.split("VmHWM:" if peak else "VmRSS:")[1].split()[0]) * 1024 / 1e6
+
+    def cpu_seconds(self) -> float:
+        """Return the processor time used so far."""
+        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def free_port() -> int:
@@ -62,6 +72,12 @@ def serve(
     local = ["--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true"]
     with running([*command, *local, *options], port, cwd, env) as server:
         yield server
+
+
+def serve_plain() -> AbstractContextManager[Server]:
+    """Run the baseline app, away from this project's Streamlit settings."""
+    folder = ROOT / "benchmarks" / "plain"
+    return serve("--browser.gatherUsageStats=false", cwd=folder, env={"PYTHONPATH": str(ROOT)})
 
 
 @contextmanager

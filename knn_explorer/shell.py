@@ -88,11 +88,7 @@ def try_this(markdown: str) -> None:
 
 def _navigation(home: Callable[[], None] | Path) -> st.Page:
     first = st.Page(home, title="kNN Explorer", default=True)
-    pages = [
-        st.Page(page_file(name), title=page.title)
-        for name, page in PAGES.items()
-        if page_file(name).exists()
-    ]
+    pages = [st.Page(page_file(name), title=page.title) for name, page in PAGES.items()]
     navigated: list[bool] = own("navigated", list)
     navigated[:] = [True]
     return st.navigation([first, *pages], position="top")

@@ -13,11 +13,11 @@ class Stop(NamedTuple):
 
 TOUR = (
     Stop("How does it work?", "neighbors", {"view": "steps", "data": "grid", "k": "3"}),
-    Stop("Can you predict it?", "neighbors", {"view": "quiz", "noise": "0.8"}),
+    Stop("Can you predict it?", "neighbors", {"view": "quiz"}),
     Stop("Why do units matter?", "neighbors", {"view": "scale", "stretch": "8"}),
     Stop("Can it predict numbers?", "neighbors", {"view": "regression"}),
-    Stop("Which k is best?", "choose_k", {"noise": "0.8", "n": "200"}),
-    Stop("Why not k = 1?", "choose_k", {"view": "variance", "noise": "0.8"}),
+    Stop("Which k is best?", "choose_k", {"n": "300", "noise": "0.7"}),
+    Stop("Why not k = 1?", "choose_k", {"view": "variance"}),
     Stop("Which digits fool it?", "mnist", {"show": "mistakes"}),
     Stop("Can it read your hand?", "draw", {}),
     Stop("Where do pixels fail?", "limits", {}),

@@ -52,16 +52,17 @@ def as_npz(task: Task) -> bytes:
 
 
 def read_predictions(data: bytes, task: Task) -> Ints:
-    """Read one label for each query from a table's last column, or from its only row."""
+    """Read one label for each query from a table's only row, or from its column of labels."""
     if len(data) > MAX_BYTES:
         raise ValueError(f"A file of predictions holds at most {MAX_BYTES // 1000} kB.")
-    frame = load_table(BytesIO(data), Format(header=False)).frame
-    cells = (frame.iloc[0] if len(frame) == 1 else frame.iloc[:, -1]).tolist()
-    names = [name.casefold() for name in task.names]
-    labels = [_label(cell) for cell in cells]
-    count = len(task.queries)
-    while labels and labels[0] not in names and len(labels) > count:
-        del labels[0]
+    cells = load_table(BytesIO(data), Format(header=False)).frame.to_numpy(dtype=object)
+    names, count = [name.casefold() for name in task.names], len(task.queries)
+    columns = [
+        [_label(word) for cell in column for word in str(cell).split()]
+        for column in (cells if len(cells) == 1 else cells.T[::-1])
+    ]
+    labels = max(columns, key=lambda column: sum(label in names for label in column))
+    del labels[: next((at for at, label in enumerate(labels) if label in names), 0)]  # Headings.
     if len(labels) == count + 1 and labels[0] == "0":
         del labels[0]  # pandas heads an unnamed column with 0, which is also a digit.
     for number, label in enumerate(labels, 1):
@@ -73,9 +74,9 @@ def read_predictions(data: bytes, task: Task) -> Ints:
     return np.array([names.index(label) for label in labels])
 
 
-def _label(cell: object) -> str:
-    """Spell a cell as a class name: 7.0 as 7, and the ends of a printed list without brackets."""
-    text = str(cell).strip(" []'\"").casefold()
+def _label(word: str) -> str:
+    """Spell a word as a class name: 7.0 as 7, and the ends of a printed list without brackets."""
+    text = word.strip("[]'\"").casefold()
     try:
         return f"{float(text):g}"
     except ValueError:

@@ -6,6 +6,7 @@ from io import BytesIO
 
 import numpy as np
 from PIL import Image, ImageColor
+from scipy.ndimage import binary_dilation
 
 from knn_core.arrays import Array, Pixels
 from knn_core.plane.regions import TIE, Regions
@@ -33,13 +34,13 @@ def shaded(regions: Regions, bordered: bool = False) -> str:
     rows, columns = np.nonzero(regions.winner == TIE)
     pixels[rows, columns] = len(palette) + ((rows + columns) % 5 < 2)
     if bordered:
-        pixels[regions.borders] = len(palette) + 2
+        pixels[binary_dilation(regions.borders)] = len(palette) + 2
     return png(pixels[::-1], [*palette, (NEUTRAL, 0.1), (NEUTRAL, 0.55), (ACCENT, 1)])
 
 
 def outlined(borders: Array) -> str:
     """Paint boundaries laid over each other, given how many cross each pixel."""
-    palette = [(ACCENT, 1 - 0.55**count) for count in range(int(borders.max()) + 1)]
+    palette = [(ACCENT, 1 - 0.45**count) for count in range(int(borders.max()) + 1)]
     return png(borders[::-1].astype(np.uint8), palette)
 
 

@@ -52,10 +52,10 @@ def _answer(method: str, original: Pixels, changed: Pixels, truth: int, k: int) 
     apart = readable(model.distances(changed[None], original[None])[0, 0])
     outcome = "Right" if explanation.prediction == truth else "Wrong"
     note = f"{outcome}. Distance to the original: {apart}."
-    image_verdict(f"verdict {method == 'pixels'}", explanation, note=note, main=method == "pixels")
-    neighbor_tiles(
-        f"neighbors {method == 'pixels'}", explanation, references[explanation.neighbors], size=68
-    )
+    main = method == "pixels"
+    side = "" if main else "better "
+    image_verdict(f"{side}verdict", explanation, note=note, main=main)
+    neighbor_tiles(f"{side}neighbors", explanation, references[explanation.neighbors], size=68)
 
 
 def show_same_distance() -> None:

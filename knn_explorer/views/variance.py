@@ -35,9 +35,9 @@ def show_wobble() -> None:
         ks = controls.slider(SMALL_K, len(scene)), controls.slider(LARGE_K, len(scene))
         controls.more(scenes.metric_controls, scenes.vote_controls, scenes.data_controls)
     metric, rule = settings.metric(), settings.vote_rule()
-    columns = st.columns([3, 3, 2.2], gap="medium")
+    columns = st.columns(2, gap="medium")
     panels = []
-    for column, side, k in zip(columns, ("small", "large"), ks, strict=False):
+    for column, side, k in zip(columns, ("small", "large"), ks, strict=True):
         with column:
             work = partial(_panel, scene, k, metric, rule)
             panel = jobs.shared("wobble", (scene, k, metric, rule), "Resampling", work, keep=32)
@@ -45,11 +45,14 @@ def show_wobble() -> None:
                 continue
             panels.append(panel)
             plane(side, panel.backdrop, label=f"{RESAMPLES} boundaries at k = {k}.", live=False)
-            error = "" if panel.error is None else f" Error on new points: {panel.error:.1%}."
-            st.markdown(f"**k = {k}.** Two samples disagree on {panel.disagreement:.1%}.{error}")
+            error = "" if panel.error is None else f" Test error: {panel.error:.1%}."
+            st.markdown(
+                f"**k = {k}.** Two samples disagree on {panel.disagreement:.0%} of points.{error}"
+            )
     if len(panels) < len(ks):
         return
-    with columns[2]:
+    left, right = st.columns(2, gap="medium")
+    with left:
         source = "new samples" if scene.population else "bootstrap samples"
         note = f"Each line is the boundary from one of {RESAMPLES} {source} of {len(scene)} points."
         if ks[1] == len(scene) and rule.weights == "uniform":
@@ -58,6 +61,7 @@ def show_wobble() -> None:
             steadier = ks[panels[1].disagreement < panels[0].disagreement]
             finding = f"The boundary is steadier from sample to sample at k = {steadier}."
         statement("verdict", finding, note)
+    with right:
         try_this(
             "Scattered lines are **variance**. Lines that agree but miss the shape are **bias**. "
             "Raise the large k until the error grows."

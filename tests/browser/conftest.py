@@ -27,7 +27,7 @@ class App:
             self.faults.append(f"request to another host: {request.url}")
 
     def open(self, path=""):
-        self.page.goto(path if "://" in path else f"{self.url}/{path}")
+        self.page.goto(path if path.startswith("http") else f"{self.url}/{path}")
         expect(self.page.get_by_role("heading", level=1)).to_be_visible()
         return self.settle()
 

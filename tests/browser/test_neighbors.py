@@ -6,7 +6,7 @@ from knn_core.plane.scene import Recipe, make_scene
 
 
 def rows(app):
-    return app.page.get_by_role("group", name="Neighbors").locator("td:nth-child(2)")
+    return app.page.get_by_role("group", name="Neighbors", exact=True).locator("td:nth-child(2)")
 
 
 def query(app):

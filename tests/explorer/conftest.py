@@ -1,0 +1,59 @@
+import json
+import threading
+from urllib.parse import parse_qsl
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from knn_explorer import SITE, session
+
+
+class View:
+    """A page run without a browser, and the payloads of its components."""
+
+    def __init__(self, address):
+        page, _, query = address.partition("?")
+        self.app = AppTest.from_file(str(SITE / "app.py"), default_timeout=240)
+        if page:
+            self.app.switch_page(f"pages/{page}.py")
+        self.app.query_params.update(parse_qsl(query))
+        self.run()
+
+    def run(self):
+        self.app.run()
+        assert not self.app.exception
+        return self
+
+    def __getitem__(self, key):
+        mounted = [element.proto for element in self.app.get("bidi_component")]
+        return json.loads(next(proto.bytes for proto in mounted if proto.id.endswith(f"-{key}")))
+
+    @property
+    def says(self):
+        verdict = self["verdict"]
+        return f"{verdict['sentence']} {verdict['note']}"
+
+    @property
+    def text(self):
+        return "\n".join(element.value for element in self.app.markdown)
+
+    def curves(self, chart=0):
+        figure = json.loads(self.app.get("plotly_chart")[chart].proto.spec)
+        return {trace["name"]: trace["y"] for trace in figure["data"]}
+
+
+@pytest.fixture
+def view():
+    return View
+
+
+@pytest.fixture
+def new_user(monkeypatch):
+    """Give the test's own thread an empty session, anew on each call."""
+
+    def start():
+        monkeypatch.setattr(session, "_thread", threading.local())
+        session._thread.store = {}
+
+    start()
+    return start

@@ -1,0 +1,70 @@
+import pytest
+
+from knn_core.search import Index
+from knn_explorer.settings import BY_PAGE
+
+FEW_POINTS = "data=grid&edits=" + "~".join(["e0"] * 8)
+HARD_SCENES = [
+    FEW_POINTS,
+    "data=grid&k=5000&metric=cosine&query=0_0&weights=distance",
+    "data=blobs&noise=0&classes=5&n=10&metric=minkowski&p=0.5&ties=shrink&k=10",
+]
+
+
+@pytest.mark.parametrize("scene", HARD_SCENES, ids=["one point", "cosine", "duplicates"])
+@pytest.mark.parametrize("page", ["neighbors", "choose_k"])
+def test_every_tab_takes_a_hard_scene(view, page, scene):
+    for tab in BY_PAGE[page][0].options:
+        shown = view(f"{page}?view={tab}&{scene}")
+        assert not shown.app.warning
+        if (page, scene) == ("choose_k", FEW_POINTS) and tab in ("curves", "compare"):
+            assert [error.value[:34] for error in shown.app.error] == [
+                "Choosing k needs at least 3 points"
+            ]
+        else:
+            assert not shown.app.error
+            assert shown["verdict"]["sentence"]
+
+
+def test_moving_k_on_mnist_starts_no_search(view, monkeypatch):
+    page = view("mnist")
+    searches = []
+    monkeypatch.setattr(Index, "search", lambda *arguments, **_: searches.append(arguments))
+    for k, right in (1, "9,691"), (50, "9,534"):
+        page.app.slider("control-k").set_value(k)
+        assert f"{right} of 10,000" in page.run().text
+    assert searches == []
+
+
+@pytest.mark.parametrize(
+    ("filters", "check"),
+    [
+        ("show=mistakes", lambda tile: tile["wrong"]),
+        ("digit=8&shuffle=3&page=2", lambda tile: tile["caption"].startswith("True: 8, Pred: ")),
+        ("split=train&digit=5", lambda tile: tile["caption"] == "True: 5"),
+    ],
+)
+def test_gallery_filters(view, filters, check):
+    tiles = view(f"mnist?{filters}")["gallery"]["tiles"]
+    assert len(tiles) == 24
+    assert all(map(check, tiles))
+
+
+def test_close_votes_are_close_and_k_1_has_none(view):
+    first, second, _ = (share for _, share, _ in view("mnist?show=close")["verdict"]["bars"])
+    assert first - second <= 0.25
+    assert view("mnist?show=close&k=1").app.info[0].value == "No image passes these filters."
+
+
+def test_a_training_image_is_not_its_own_neighbor(view):
+    tiles = view("mnist?split=train&index=59999&k=50")["differences"]["tiles"]
+    assert len(tiles) == 50
+    assert "vs. 59999" not in [tile["detail"] for tile in tiles]
+
+
+def test_a_link_hides_controls_and_keeps_their_values(view):
+    page = view("neighbors?k=7&hide=k.view.edits")
+    assert not page.app.slider
+    assert not page.app.segmented_control
+    assert page["plane"]["edits"] is None
+    assert len(page["plane"]["linked"]) == 7
