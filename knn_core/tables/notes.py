@@ -46,9 +46,9 @@ def some(items: Sequence[object], most: int = 5) -> str:
     return f"{listed} and {len(items) - most:,} more" if len(items) > most else listed
 
 
-def count(number: int, noun: str) -> str:
+def count(number: int, noun: str, plural: str = "s") -> str:
     """Say "1 row" or "2 rows"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,} {noun}{'' if number == 1 else plural}"
 
 
 def name_rows(numbers: Sequence[int]) -> str:

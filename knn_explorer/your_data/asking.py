@@ -1,0 +1,97 @@
+"""The row that the user asks about: picked from the table, typed in, or dragged."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from knn_core.arrays import Floats
+from knn_core.tables.dataset import Dataset, encode
+from knn_core.tables.notes import TableError
+from knn_explorer.text import as_sentence
+
+
+@dataclass(eq=False)
+class Question:
+    """A row of the table, or a new row that began as that one.
+
+    Attributes:
+        row: Its place in the table.
+        changed: The encoded features of the new row, if it is one.
+        version: Counts the changes, so that the controls can start afresh after each.
+    """
+
+    row: int
+    changed: Floats | None = None
+    version: int = 0
+
+    def values(self, dataset: Dataset) -> Floats:
+        """Return the encoded features."""
+        if self.changed is not None:
+            return self.changed
+        return np.asarray(dataset.values.iloc[self.row], dtype=np.float64)
+
+    def own_place(self, dataset: Dataset) -> int | None:
+        """Return the row's place among the model's rows, if it is one of them."""
+        places = np.flatnonzero(dataset.rows == self.row)
+        return int(places[0]) if self.changed is None and places.size else None
+
+    def change(self, values: Floats | None) -> None:
+        """Make it a new row with these features, or with None the table's row again."""
+        self.changed, self.version = values, self.version + 1
+
+
+def row_control(question: Question, dataset: Dataset, key: str) -> None:
+    """Draw the box that picks a row by its number in the file."""
+    numbers = dataset.table.row_numbers
+    shown = int(numbers[question.row]) if question.changed is None else None
+
+    def pick() -> None:
+        if (number := st.session_state[key]) is not None:
+            # Blank rows leave gaps in the numbers, so go on in the direction of the step.
+            below = number < numbers[question.row]
+            row = int(np.searchsorted(numbers, number, "right" if below else "left")) - int(below)
+            question.row = min(max(row, 0), len(numbers) - 1)
+            question.change(None)
+
+    if st.session_state.get(key, -1) != shown:
+        st.session_state[key] = shown
+    low, high = int(numbers[0]), int(numbers[-1])
+    st.number_input("Row", low, high, None, key=key, on_change=pick, placeholder="New", width=130)
+
+
+def value_editor(question: Question, dataset: Dataset) -> None:
+    """Draw the row's features as cells to type in."""
+    key, features = f"table-cells-{question.version}", dataset.features
+    values = question.values(dataset)
+    cells = {
+        f.name: pd.Series([f.decode(value)], dtype=object if f.categories else np.float64)
+        for f, value in zip(features, values.tolist(), strict=True)
+    }
+    # Columns go by number, since Streamlit gives a meaning of its own to a name such as "_index".
+    config = {
+        str(number): st.column_config.SelectboxColumn(f.name, options=f.categories[:1000])
+        if f.categories
+        else st.column_config.NumberColumn(f.name)
+        for number, f in enumerate(features)
+    }
+
+    def typed() -> None:
+        for number, cell in st.session_state[key]["edited_rows"].get(0, {}).items():
+            cells[features[int(number)].name] = pd.Series([cell])
+        try:
+            question.change(encode(pd.DataFrame(cells), features).to_numpy()[0])
+        except TableError as error:
+            question.change(question.changed)
+            st.toast(as_sentence(error))
+
+    st.data_editor(
+        pd.DataFrame(dict(zip(config, cells.values(), strict=True))),
+        column_config=config,
+        hide_index=True,
+        placeholder="–",
+        key=key,
+        on_change=typed,
+        alt="The features of the row in question. Type in a cell to make a new row.",
+    )

@@ -1,0 +1,56 @@
+"""Your data: from a spreadsheet to an honest kNN result."""
+
+import streamlit as st
+
+from knn_core.tables.scoring import MAX_K
+from knn_explorer import controls
+from knn_explorer.shell import start_page
+from knn_explorer.your_data import (
+    choices,
+    columns_view,
+    neighbors_view,
+    predict_view,
+    scaling_view,
+    score_view,
+    wording,
+)
+from knn_explorer.your_data.study import study_of
+from knn_explorer.your_data.uploads import inbox
+
+WITH_K = {
+    "neighbors": neighbors_view.show,
+    "score": score_view.show,
+    "predict": predict_view.show,
+}
+
+header = start_page("your_data", choices.VIEW)
+bar, status = controls.bar(), st.container(gap=None)
+
+uploads = inbox(choices.UPLOAD)
+with status:
+    if uploads.collect():
+        choices.TABLE.set(choices.UPLOAD)
+upload = header.actions.popover("Upload a table", icon=":material/upload:", type="primary")
+with upload, st.container(width=350):
+    uploads.controls("CSV, TSV or XLSX")
+
+plan = choices.plan()
+with status:
+    study = study_of(plan)
+    if study:
+        choices.propose_k(study.result.k)
+        wording.show_summary(study)
+with bar:
+    choices.main_controls()
+    if header.view in WITH_K:
+        k = controls.slider(choices.K, study.split.max_k if study else MAX_K)
+    else:
+        st.space("stretch")
+    choices.more_controls()
+
+if header.view == "columns":
+    columns_view.show(plan, study)
+elif study and header.view == "scaling":
+    scaling_view.show(study)
+elif study:
+    WITH_K[header.view](study, k)
