@@ -1,0 +1,192 @@
+"""The innermost loop: compare a few rows of codes with a panel of others, all in registers.
+
+Numba's vectorizer does not find this loop shape, so it is spelled out in LLVM's portable vector
+operations. Codes of int16 are compared by dot product and codes of uint8 by the sum of absolute
+differences. Both are exact.
+
+A panel holds its rows side by side, so that one vector has a few columns of several rows:
+`panels[panel, step, row, column]`. `pack` makes them.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from knn_core.arrays import Array
+
+TILE_ROWS = 4
+"""How many rows meet a panel at once."""
+
+_VECTORS = 2  # Across a panel. The 8 sums and their inputs fit in 16 registers.
+_VECTOR_BYTES = 32
+_STEP_COLUMNS = {"int16": 2, "uint8": 8}  # How many columns one instruction adds into a sum.
+_INT32 = ir.IntType(32)
+
+
+def panel_shape(dtype: Any) -> tuple[int, int]:
+    """Return the rows in a panel of such codes, and the columns in each step along it."""
+    kind = np.dtype(dtype)
+    columns = _STEP_COLUMNS[kind.name]
+    return _VECTORS * _VECTOR_BYTES // (columns * kind.itemsize), columns
+
+
+def pad(codes: Array, rows: int = TILE_ROWS) -> Array:
+    """Add zeros to fill whole groups of `rows` rows, and whole steps of columns."""
+    count, width = codes.shape
+    shape = count + -count % rows, width + -width % panel_shape(codes.dtype)[1]
+    if shape == codes.shape:
+        return np.ascontiguousarray(codes)
+    padded = np.zeros(shape, codes.dtype)
+    padded[:count, :width] = codes
+    return padded
+
+
+def pack(codes: Array) -> Array:
+    """Arrange rows of codes in panels."""
+    rows, columns = panel_shape(codes.dtype)
+    steps = pad(codes, rows).view(f"u{columns * codes.itemsize}")
+    panels = steps.reshape(-1, rows, steps.shape[1]).transpose(0, 2, 1).copy()
+    return panels[..., None].view(codes.dtype)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def tile_store(_: Any, codes: Any, row: Any, panels: Any, panel: Any, out: Any) -> Any:
+    """Compare `TILE_ROWS` of `codes`, from `row` on, with a panel. Put the results in `out`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        tile = _Tile(context, builder, signature, arguments)
+        for line, sums in enumerate(tile.sums()):
+            target = tile.pointer(4, sums.type, tile.row(line), tile.first_point)
+            builder.store(sums, target, align=1)
+
+    return types.void(codes, types.intp, panels, types.intp, out), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def tile_hits(
+    _: Any, codes: Any, row: Any, panels: Any, panel: Any, offsets: Any, limits: Any
+) -> Any:
+    """Compare as `tile_store` does, and test `result + offsets[point] <= limits[row]`.
+
+    Bit `16 * (row within the tile) + (point within the panel)` of the answer holds each test.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        tile = _Tile(context, builder, signature, arguments)
+        word = ir.IntType(64)
+        hits = word(0)
+        for line, sums in enumerate(tile.sums()):
+            lanes = sums.type.count
+            scores = builder.add(sums, tile.load(4, sums.type, tile.first_point))
+            limit = tile.repeat(tile.load(5, _INT32, tile.row(line)), lanes)
+            bits = builder.bitcast(builder.icmp_signed("<=", scores, limit), ir.IntType(lanes))
+            hits = builder.or_(hits, builder.shl(builder.zext(bits, word), word(16 * line)))
+        return hits
+
+    return types.int64(codes, types.intp, panels, types.intp, offsets, limits), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def lowest_bit(_: Any, word: Any) -> Any:
+    """Return the position of the lowest bit that is set."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.true_bit)
+
+    return word(word), generate
+
+
+class _Tile:
+    """Writes the code for an intrinsic whose arguments begin `codes, row, panels, panel`."""
+
+    def __init__(self, context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        self.context, self.builder = context, builder
+        self.types, self.arguments = signature.args, arguments
+        self.dtype = self.types[0].dtype
+        self.points, self.columns = panel_shape(self.dtype.name)
+        self.index = context.get_value_type(types.intp)
+        self.first_point = builder.mul(arguments[3], self.index(self.points))
+
+    def sums(self) -> list[Any]:
+        """Loop along the panel. Return a vector of int32 for each row, a lane for each point."""
+        builder, index, lanes = self.builder, self.index, self.points // _VECTORS
+        lane = ir.IntType(self.columns * self.dtype.bitwidth)
+        vector = ir.VectorType(lane, lanes)
+        totals = [
+            [cgutils.alloca_once_value(builder, vector(None)) for _ in range(_VECTORS)]
+            for _ in range(TILE_ROWS)
+        ]
+        compare = self._dot if self.dtype == types.int16 else self._absolute_differences
+        with cgutils.for_range(builder, builder.extract_value(self._array(2).shape, 1)) as step:
+            theirs = [
+                self.load(2, vector, self.arguments[3], step.index, index(part * lanes), index(0))
+                for part in range(_VECTORS)
+            ]
+            column = builder.mul(step.index, index(self.columns))
+            for line, row_totals in enumerate(totals):
+                ours = self.repeat(self.load(0, lane, self.row(line), column), lanes)
+                for total, part in zip(row_totals, theirs, strict=True):
+                    builder.store(builder.add(builder.load(total), compare(ours, part)), total)
+        joined = (
+            builder.shuffle_vector(builder.load(a), builder.load(b), _lanes(range(self.points)))
+            for a, b in totals
+        )
+        return [builder.trunc(sums, ir.VectorType(_INT32, self.points)) for sums in joined]
+
+    def row(self, line: int) -> Any:
+        return self.builder.add(self.arguments[1], self.index(line))
+
+    def pointer(self, argument: int, kind: Any, *indices: Any) -> Any:
+        array = self._array(argument)
+        item = cgutils.get_item_pointer(
+            self.context, self.builder, self.types[argument], array, indices
+        )
+        return self.builder.bitcast(item, kind.as_pointer())
+
+    def load(self, argument: int, kind: Any, *indices: Any) -> Any:
+        return self.builder.load(self.pointer(argument, kind, *indices), align=1)
+
+    def repeat(self, value: Any, lanes: int) -> Any:
+        vector = self.builder.insert_element(ir.VectorType(value.type, 1)(None), value, _INT32(0))
+        return self._pick(vector, [0] * lanes)
+
+    def _array(self, argument: int) -> Any:
+        kind = self.context.make_array(self.types[argument])
+        return kind(self.context, self.builder, self.arguments[argument])
+
+    def _pick(self, vector: Any, lanes: Any) -> Any:
+        return self.builder.shuffle_vector(vector, vector, _lanes(lanes))
+
+    def _codes(self, vector: Any) -> Any:
+        code = ir.IntType(self.dtype.bitwidth)
+        return self.builder.bitcast(vector, ir.VectorType(code, vector.type.count * self.columns))
+
+    def _dot(self, a: Any, b: Any) -> Any:
+        """Multiply and add in pairs, which LLVM turns into one instruction on x86."""
+        builder, count = self.builder, 2 * a.type.count
+        x, y = (builder.sext(self._codes(v), ir.VectorType(_INT32, count)) for v in (a, b))
+        products = builder.mul(x, y)
+        return builder.add(*(self._pick(products, range(first, count, 2)) for first in (0, 1)))
+
+    def _absolute_differences(self, a: Any, b: Any) -> Any:
+        builder, x, y = self.builder, self._codes(a), self._codes(b)
+        if "+avx2" in self.context.codegen().magic_tuple()[2].split(","):
+            kind = ir.FunctionType(a.type, [x.type, y.type])
+            sad = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx2.psad.bw")
+            return builder.call(sad, [x, y])
+        above = builder.icmp_unsigned(">", x, y)
+        sums = builder.sub(builder.select(above, x, y), builder.select(above, y, x))
+        while sums.type.count > a.type.count:  # Add neighboring lanes into ones twice as wide.
+            count = sums.type.count
+            wider = ir.VectorType(ir.IntType(2 * sums.type.element.width), count // 2)
+            halves = (self._pick(sums, range(first, count, 2)) for first in (0, 1))
+            sums = builder.add(*(builder.zext(half, wider) for half in halves))
+        return sums
+
+
+def _lanes(numbers: Any) -> Any:
+    return ir.VectorType(_INT32, len(numbers))(list(numbers))
