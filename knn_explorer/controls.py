@@ -66,7 +66,6 @@ def number(setting: Number[int], high: int | None = None, labelled: bool = True)
             min_value=setting.low,
             max_value=high,
             value=value,
-            required=True,
             width=150,
             icon=None if labelled else ":material/tag:",
             label_visibility="visible" if labelled else "collapsed",

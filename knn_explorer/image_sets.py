@@ -71,7 +71,9 @@ def model_of(setup: Setup, data: ImageSplit) -> ImageKNN | None:
     """Return the model fitted on the training images, or `None` while it is prepared."""
 
     def fit(progress: Progress) -> ImageKNN:
-        return ImageKNN(setup.method, metric=setup.metric).fit(*data[0], progress=progress)
+        model = ImageKNN(setup.method, metric=setup.metric).fit(*data[0], progress=progress)
+        model.kneighbors(data[1][0][:1])  # The first search builds the index and may compile.
+        return model
 
     label = f"Preparing {len(data[0][0]):,} training images ({setup.title})"
     return jobs.shared("models", setup, label, fit, keep=len(METHODS))

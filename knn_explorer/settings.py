@@ -103,7 +103,7 @@ PREPARE = Flag(
 )
 
 # Limits of pixel distance
-TEST_IMAGE = Number("index", "Test image", 0, 0, 9999)
+TEST_IMAGE = Number("index", "Test image", 3, 0, 9999)
 BETTER = Choice("method", "Compare pixels with", "deformation", dict([*METHOD.options.items()][1:]))
 AMOUNTS = {
     name: Number(name, f"{d.title} ({d.unit})", 4.0 * (name == "shift"), 0.0, d.maximum, d.step)

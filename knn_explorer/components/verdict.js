@@ -29,11 +29,12 @@ export default component((root) => {
       badge.replaceChildren(marker(data.winner), short ? data.winner.name : "");
     }
     bars.hidden = !data.bars.length;
+    bars.classList.toggle("upright", Boolean(data.upright));
     bars.replaceChildren(...data.bars.flatMap(([style, share, text]) => [
       html("span", { class: "name" }, ...named(style)),
       html("span", { class: "track" },
-        html("span", { style: `width:${100 * share}%;background:${style.color}` })),
-      html("span", {}, text),
+        html("span", { style: `--share:${100 * share}%;background:${style.color}` })),
+      html("span", {}, share || !data.upright ? text : ""),
     ]));
     heads[2].textContent = data.winner ? "Label" : "Target";
     table.hidden = !data.rows.length;

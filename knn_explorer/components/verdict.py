@@ -8,6 +8,7 @@ from knn_explorer.components import bridge
 from knn_explorer.palette import style
 from knn_explorer.text import listed
 
+_MAX_UPRIGHT = 10  # So many classes with short names, such as the digits, stand side by side.
 _MAX_ROWS = 50
 _TIE_REASONS = {
     "lowest": "the lowest label",
@@ -37,7 +38,7 @@ def verdict(
         ties: The tie rule in force.
         note: A line to add under the sentence.
         table: Whether to list the neighbors.
-        bars: How many classes get a bar. It is always as many, so that nothing below jumps.
+        bars: How many rows of bars there may be. The number is fixed, so that nothing jumps.
         main: Whether this is the page's own verdict, rather than one beside it.
     """
     named = enumerate(zip(classes, names or classes, strict=True))
@@ -47,7 +48,8 @@ def verdict(
     tally = explanation.tally
     leading = sorted(classes, key=lambda c: (-tally.get(c, 0), c != explanation.prediction))
     amounts = []
-    for label in classes if len(classes) <= bars else leading[:bars]:
+    upright = bars < len(classes) <= _MAX_UPRIGHT and max(map(len, titles.values())) <= 2
+    for label in classes if upright or len(classes) <= bars else leading[:bars]:
         amount = tally.get(label, 0.0)
         text = f"{amount / total:.0%}" if _weighted(explanation) else f"{amount:g}"
         amounts.append((styles[label], amount / total, text))
@@ -64,6 +66,7 @@ def verdict(
         "winner": styles.get(explanation.prediction),
         "note": " ".join(filter(None, [note, _equally_near(explanation)])),
         "bars": amounts,
+        "upright": upright,
         "rows": rows,
         "more": max(0, len(explanation.neighbors) - _MAX_ROWS),
         "main": main,

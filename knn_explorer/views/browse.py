@@ -99,7 +99,7 @@ def show_gallery() -> None:
         selected = _pages(browser, rows, (SPLIT.value, SHOW.value, DIGIT.value, SHUFFLE.value), 24)
     with answer:
         _inspect(browser, selected)
-        try_this("Show the mistakes and click one. Would you have read it right?")
+        try_this("Show the mistakes. Can you read them?")
 
 
 def show_confusion() -> None:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from knn_core.arrays import Pixels
+from knn_core.arrays import Pixels, Progress
 from knn_core.images import (
     DRAWING_METHOD,
     DigitReader,
@@ -64,7 +64,7 @@ def show() -> None:
         controls.toggle(PREPARE)
         _upload(desk)
     with st.container(gap=None):
-        build = default_reader if method == DRAWING_METHOD else partial(DigitReader, method)
+        build = partial(_reader, method)
         reader = jobs.shared("readers", method, "Preparing the reference digits", build, keep=2)
         photo, data = None, desk.photo
         if data is not None:
@@ -72,6 +72,12 @@ def show() -> None:
                 "photo", data, "Finding the digit", lambda _: prepare_picture(data)
             )
     _live(desk, reader, k, photo)
+
+
+def _reader(method: str, progress: Progress) -> DigitReader:
+    reader = default_reader(progress) if method == DRAWING_METHOD else DigitReader(method, progress)
+    reader.explain(render_strokes(EXAMPLE))  # The first search builds the index and may compile.
+    return reader
 
 
 def _upload(desk: _Desk) -> None:

@@ -106,7 +106,7 @@ def test_a_photo_is_read_and_a_broken_one_keeps_the_drawing(app):
 
 def test_sliding_a_distortion_changes_the_vote(app):
     app.open("limits")
-    expect(app.page.get_by_test_id("knn-second-verdict")).to_have_attribute("data-prediction", "7")
-    expect(app.verdict).not_to_have_attribute("data-prediction", "7")
+    expect(app.page.get_by_test_id("knn-second-verdict")).to_have_attribute("data-prediction", "0")
+    expect(app.verdict).not_to_have_attribute("data-prediction", "0")
     app.slider("Shift").press("Home")
-    app.predicts(7)
+    app.predicts(0)

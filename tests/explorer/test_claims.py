@@ -142,7 +142,7 @@ def test_the_bayes_error_of_two_blobs_is_the_normal_tail():
 
 def test_mnist_accuracy_and_commonest_confusion(view):
     assert "9,688 of 10,000" in view("mnist").text
-    assert "True 4, predicted 9" in view("mnist?view=confusion").text
+    assert "True 7, predicted 1" in view("mnist?view=confusion").text
 
 
 def test_the_example_is_misread_without_preparation(view):
@@ -151,9 +151,9 @@ def test_the_example_is_misread_without_preparation(view):
 
 def test_a_shift_fools_pixels_and_not_deformation(view):
     page = view("limits")
-    assert page["verdict"]["prediction"] != "7"
-    assert page["better verdict"]["prediction"] == "7"
-    assert view("limits?shift=0")["verdict"]["prediction"] == "7"
+    assert page["verdict"]["prediction"] != "0"
+    assert page["better verdict"]["prediction"] == "0"
+    assert view("limits?shift=0")["verdict"]["prediction"] == "0"
 
 
 def test_the_different_images_are_equally_far(view):
