@@ -69,7 +69,7 @@ def _under_way() -> Future[ImageSplit]:
         if _download is None or _download.done():
             _download = Future()
             # A daemon, unlike a pool's worker, lets Python exit while a request hangs.
-            Thread(target=run, args=[_download], daemon=True).start()
+            Thread(target=run, args=[_download], name="fashion-download", daemon=True).start()
         return _download
 
 

@@ -13,7 +13,7 @@ from knn_core.explanation import explain_vote, search_past_ties
 from knn_core.images.checks import as_image, as_images
 from knn_core.images.explanation import ImageExplanation
 from knn_core.images.methods import get_method
-from knn_core.metrics import get_metric
+from knn_core.metrics import EUCLIDEAN, get_metric
 from knn_core.neighbors import Neighbors
 from knn_core.search import Index
 from knn_core.search.threads import map_blocks
@@ -66,8 +66,9 @@ class ImageKNN(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_classification_targets(checked)
         check_k(self._k(None), name="n_neighbors")
         self._rule()
-        metric = get_metric(self.metric if self.method == "pixels" else "euclidean")
-        self._index = Index(self._describe(references, progress), metric)
+        metric = get_metric(self.metric)
+        points = self._describe(references, progress)
+        self._index = Index(points, metric if self.method == "pixels" else EUCLIDEAN)
         self.images_ = references
         self.classes_, self._codes = np.unique(checked, return_inverse=True)
         return self

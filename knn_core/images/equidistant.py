@@ -37,7 +37,7 @@ def equally_far(
         raise ValueError(f"distance must be a finite number of at least 0, got {distance!r}.")
     levels = original.astype(np.float64)
     rng = np.random.default_rng(seed)
-    noise = rng.normal(0, 255, levels.shape)
+    noise = rng.normal(0, 1000, levels.shape)
     # Ink floods in from the frame, and is rubbed out from the top, one pixel after another.
     rows, columns = np.indices(levels.shape) / np.reshape(levels.shape, (2, 1, 1))
     inward = np.argsort(np.argsort(-np.hypot(rows - 0.5, columns - 0.5), axis=None))

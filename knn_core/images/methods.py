@@ -41,7 +41,7 @@ def _upright(images: Pixels) -> Pixels:
 
 
 def _upright_blurred(images: Pixels) -> Pixels:
-    return to_bytes(blurred(_upright(images), sigma=0.9, step=1.75))
+    return to_bytes(blurred(_upright(images), sigma=0.7, step=1.4))
 
 
 def _upright_edges(images: Pixels) -> Pixels:
@@ -81,7 +81,7 @@ METHODS = {
         k=4,
         weights="distance",
         describe=_upright_blurred,
-        shortlist=100,
+        shortlist=64,
         compare=_tangent,
     ),
     "deformation": Method(

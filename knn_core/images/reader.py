@@ -86,6 +86,9 @@ def _merged(tables: list[Neighbors], starts: list[int]) -> Neighbors:
     distances = np.concatenate([table.distances[0] for table in tables])
     rows = np.concatenate([t.indices[0] + start for t, start in zip(tables, starts, strict=False)])
     order = np.lexsort((rows, distances))
+    if distances[(rows >= starts[2])].min(initial=1) == 0:
+        # The user has labelled this very image, which overrules any copy of it elsewhere.
+        order = order[(distances[order] > 0) | (rows[order] >= starts[2])]
     return Neighbors(distances[None, order], rows[None, order])
 
 

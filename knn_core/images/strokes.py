@@ -69,7 +69,9 @@ def _checked(strokes: Strokes) -> list[Floats]:
         raise ValueError("A drawing must be a list of strokes, each of (x, y) points.")
     if (count := sum(map(len, lines))) > MAX_POINTS:
         raise ValueError(f"The drawing has {count:,} points, and the limit is {MAX_POINTS:,}.")
-    return [as_rows(line, "A stroke") for line in lines]
+    if (farthest := np.abs(as_rows(np.concatenate(lines), "The drawing")).max()) > 1e100:
+        raise ValueError(f"The drawing has a point too far away, at {farthest:g}.")
+    return lines
 
 
 def _without_strays(lines: list[Floats]) -> list[Floats]:

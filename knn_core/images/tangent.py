@@ -5,8 +5,9 @@ import numpy as np
 from knn_core.arrays import Array, Floats, Pixels
 from knn_core.images.features import blurred, slopes
 
-SIGMA, STEP = 0.9, 1.75
-STIFFNESS = 0.01
+SIGMA, STEP = 0.75, 1.75
+STIFFNESS = 0.03
+"""The cost of moving along a tangent, which keeps moves small and the equations solvable."""
 
 
 def tangent_planes(images: Pixels) -> Array:
