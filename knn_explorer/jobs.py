@@ -11,7 +11,7 @@ import sys
 import threading
 import time
 from collections import OrderedDict, defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Any, Generic, TypeVar
 
@@ -23,6 +23,7 @@ from knn_explorer.session import own
 from knn_explorer.text import as_sentence
 
 T = TypeVar("T")
+Key = TypeVar("Key")
 
 GRACE = 0.15  # Seconds to wait before showing a bar, so that quick work never flickers.
 PATIENCE = 5.0  # Seconds that work goes on after the last user stopped waiting for it.
@@ -118,6 +119,16 @@ def private(slot: str, key: Hashable, label: str, work: Callable[[Progress], T])
     if slot not in jobs or jobs[slot].spent:
         jobs[slot] = Job(key, work, _private_lane)
     return _outcome(jobs[slot], label)
+
+
+def in_turn(keys: Iterable[Key], ask: Callable[[Key], T | None]) -> dict[Key, T]:
+    """Collect results up to the first that is not ready, so that one job runs at a time."""
+    results = {}
+    for key in keys:
+        if (result := ask(key)) is None:
+            break
+        results[key] = result
+    return results
 
 
 def forget_pending() -> None:

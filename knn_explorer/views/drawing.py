@@ -30,8 +30,8 @@ MAX_TAUGHT = 100
 
 # A small 3 in a corner: only the preparation makes it readable.
 _TURN = np.linspace(-2.4, np.pi / 2, 16)
-_TOP = np.column_stack([68 + 30 * np.cos(_TURN), 56 + 25 * np.sin(_TURN)]).round()
-EXAMPLE: Strokes = [[*map(tuple, _TOP.tolist()), *((x, 162 - y) for x, y in _TOP[::-1].tolist())]]
+_TOP = np.column_stack([55 + 22 * np.cos(_TURN), 52 + 18 * np.sin(_TURN)]).round()
+EXAMPLE: Strokes = [[*map(tuple, _TOP.tolist()), *((x, 140 - y) for x, y in _TOP[::-1].tolist())]]
 
 
 @dataclass

@@ -29,7 +29,7 @@ def show_curves() -> None:
     scene, rule = scenes.current_scene(), settings.vote_rule()
     picture, answer = picture_and_answer()
     with picture:
-        curves = curves_of(settings.metric() if on_plane else image_sets.chosen_setup(), rule)
+        curves = _curves(settings.metric() if on_plane else image_sets.chosen_setup(), rule)
         if curves is None:
             return
         best = curves.validation.best_k
@@ -63,23 +63,25 @@ def show_comparison() -> None:
     else:
         pixels = [Setup(setup.images, "pixels", metric) for metric in image_sets.PIXEL_METRICS]
         distances = {each.title: each for each in (*pixels, setup)}
+    runs = {
+        f"{title}, {label.lower()}": (distance, VoteRule(weights, TIES.value, SEED.value))
+        for title, distance in distances.items()
+        for weights, label in WEIGHTS.options.items()
+    }
     picture, answer = picture_and_answer()
     with picture:
         with st.container(gap=None):
-            found = {
-                (f"{title}, {label.lower()}", color, dash): curves.validation
-                for (title, distance), color in zip(distances.items(), COLORS, strict=False)
-                for (weights, label), dash in zip(
-                    WEIGHTS.options.items(), ("solid", "dot"), strict=True
-                )
-                if (curves := curves_of(distance, VoteRule(weights, TIES.value, SEED.value)))
-            }
+            found = jobs.in_turn(runs, lambda name: _curves(*runs[name]))
         if not found:
             return
-        table = pd.DataFrame({name: each.mean for (name, _, _), each in found.items()})
-        table.insert(0, "k", table.index + 1)
-        (winner, _, _), top = max(found.items(), key=lambda item: item[1].mean.max())
-        _chart([charts.line(n, table["k"], table[n], c, d) for n, c, d in found], top.best_k, 500)
+        means = {name: curves.validation.mean for name, curves in found.items()}
+        winner = max(means, key=lambda name: means[name].max())
+        top, ks = found[winner].validation, np.arange(1, len(means[winner]) + 1)
+        traces = [
+            charts.line(name, ks, mean, COLORS[number // 2], ("solid", "dot")[number % 2])
+            for number, (name, mean) in enumerate(means.items())
+        ]
+        _chart(traces, top.best_k, 500)
     with answer:
         score, spread = top.mean[top.best_k - 1], top.spread[top.best_k - 1]
         statement(
@@ -90,10 +92,10 @@ def show_comparison() -> None:
         try_this(
             "Click a name in the legend to hide its curve. Which weighting minds a large k less?"
         )
-        _download(table)
+        _download(pd.DataFrame({"k": ks, **means}))
 
 
-def curves_of(distance: Metric | Setup, rule: VoteRule) -> Curves | None:
+def _curves(distance: Metric | Setup, rule: VoteRule) -> Curves | None:
     """Return the curves of this user's scene under a metric, or of an image setup."""
     trials: Trials | None
     if isinstance(distance, Setup):

@@ -1,8 +1,6 @@
 """The methods side by side: their accuracy under distortion, and their error on MNIST."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 import streamlit as st
@@ -12,14 +10,12 @@ from knn_core.datasets.mnist import shared_mnist
 from knn_core.images import DISTORTIONS, METHODS, ImageKNN
 from knn_core.lessons.robustness import SAMPLE, accuracy_under, amounts_tried
 from knn_core.voting import VoteRule, vote
-from knn_explorer import charts, controls, image_sets
+from knn_explorer import charts, controls, image_sets, jobs
 from knn_explorer.components.verdict import statement
 from knn_explorer.image_sets import Setup
 from knn_explorer.palette import COLORS, NEUTRAL
 from knn_explorer.settings import DISTORTION, LEARNED
 from knn_explorer.shell import picture_and_answer, try_this
-
-T = TypeVar("T")
 
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 
@@ -31,7 +27,7 @@ def show_accuracy() -> None:
     distortion, amounts = DISTORTIONS[name], amounts_tried(name)
     picture, answer = picture_and_answer()
     with answer, st.container(gap=None):
-        curves = _one_by_one(methods, partial(_accuracy, name))
+        curves = jobs.in_turn(methods, partial(_accuracy, name))
     if not curves:
         return
     with picture:
@@ -67,7 +63,7 @@ def show_errors() -> None:
     methods = _methods()
     picture, answer = picture_and_answer()
     with answer, st.container(gap=None):
-        errors = _one_by_one(methods, _error)
+        errors = jobs.in_turn(methods, _error)
     if not errors:
         return
     with picture:
@@ -115,16 +111,6 @@ def _methods() -> list[str]:
     """Draw the switch for the one method that needs Keras, and return the methods to show."""
     learned = controls.toggle(LEARNED)
     return [method for method in METHODS if learned or method != "learned"]
-
-
-def _one_by_one(methods: list[str], measure: Callable[[str], T | None]) -> dict[str, T]:
-    """Collect results up to the first that is not ready, so that one job runs at a time."""
-    results = {}
-    for method in methods:
-        if (result := measure(method)) is None:
-            break
-        results[method] = result
-    return results
 
 
 def _accuracy(distortion: str, method: str) -> Floats | None:

@@ -51,7 +51,7 @@ def test_gallery_filters(view, filters, check):
 
 
 def test_close_votes_are_close_and_k_1_has_none(view):
-    first, second, _ = (share for _, share, _ in view("mnist?show=close")["verdict"]["bars"])
+    *_, second, first = sorted(share for _, share, _ in view("mnist?show=close")["verdict"]["bars"])
     assert first - second <= 0.25
     assert view("mnist?show=close&k=1").app.info[0].value == "No image passes these filters."
 
