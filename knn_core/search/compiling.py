@@ -5,6 +5,7 @@ Importing this module imports Numba, so import it only on the way to work that n
 
 import hashlib
 import inspect
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -13,8 +14,11 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_ARITHMETIC = {"error_model": "numpy", "fastmath": {"reassoc", "nsz"}}
 
 
 def kernel(function: Function) -> Function:
@@ -23,10 +27,18 @@ def kernel(function: Function) -> Function:
     Sums of floats may be reordered so that they vectorize. Infinity and NaN keep their meaning,
     and division by zero gives them, as in NumPy.
     """
-    compiled = numba.njit(function, nogil=True, error_model="numpy", fastmath={"reassoc", "nsz"})
+    compiled = numba.njit(function, nogil=True, **_ARITHMETIC)
     with suppress(RuntimeError, OSError):  # No folder is writable: compile in each process.
         compiled._cache = _ForgivingCache(function)
     return cast(Function, compiled)
+
+
+def inlined(function: Function) -> Function:
+    """Compile a helper into the kernels that call it. It cannot allocate arrays.
+
+    In return, the array views that it makes and passes on cost no reference counting.
+    """
+    return cast(Function, register_jitable(_nrt=False, forceinline=True, **_ARITHMETIC)(function))
 
 
 class _ForgivingCache(FunctionCache):  # type: ignore[misc]
@@ -57,5 +69,5 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
 def _digest(folder: Path) -> str:
     """Fingerprint the modules in `folder` that hold compiled code."""
     sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
-    compiled = (text for text in sources if b"@kernel" in text or b"@intrinsic" in text)
+    compiled = (text for text in sources if re.search(rb"@(kernel|inlined|intrinsic)", text))
     return hashlib.sha256(b"".join(compiled)).hexdigest()

@@ -1,37 +1,52 @@
-"""The one entry point to exact search."""
+"""The one entry point to exact search, and the choice among its methods."""
 
-from threading import Lock
+from collections.abc import Callable
+from functools import partial
+from math import ceil
+from threading import RLock
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knn_core.arrays import Array, Progress, as_rows, check_k
+from knn_core.arrays import Array, Progress, as_rows, check_k, part_of
 from knn_core.metrics import EUCLIDEAN, Metric
 from knn_core.neighbors import Neighbors
 from knn_core.search.direct import Direct
-from knn_core.search.threads import map_blocks
+from knn_core.search.threads import cores, map_blocks
 from knn_core.search.tree import Tree, tree_pays
+
+_ALWAYS_TREE_COLUMNS = 4
+_EVER_TREE_COLUMNS = 15
+_WIDEST_SCAN = 2**22  # Sums of codes must fit int32.
 
 
 class Method(Protocol):
     """One way to search. All give the same answers."""
 
     def block_size(self, k: int) -> int:
-        """Return how many queries to search at a time."""
+        """Return the most queries to search at a time."""
 
     def search(self, queries: Array, k: int) -> Neighbors:
         """Return the k nearest points to each query."""
 
 
 class Index:
-    """Finds the nearest of a fixed set of points. Equal distances go to the lower row."""
+    """Finds the nearest of a fixed set of points. Equal distances go to the lower row.
+
+    `points` is kept without a copy and must not change. Whatever speeds up a search is built
+    when first needed, and kept. Any number of threads may search at once.
+
+    >>> Index([[0, 0], [3, 4], [1, 0]]).search([[0, 0]], k=2)
+    Neighbors(distances=array([[0., 1.]]), indices=array([[0, 2]]))
+    """
 
     def __init__(self, points: ArrayLike, metric: Metric = EUCLIDEAN) -> None:
         self.points = as_rows(points, "points")
         self.metric = metric
-        self._built: dict[Any, Method] = {}
-        self._building = Lock()
+        self._built: dict[str, Method] = {}
+        self._building = RLock()
+        self._asked = 0
 
     def __len__(self) -> int:
         return len(self.points)
@@ -40,38 +55,49 @@ class Index:
         return type(self), (self.points, self.metric)
 
     def search(self, queries: ArrayLike, k: int, progress: Progress | None = None) -> Neighbors:
-        """Return the k nearest points to each query."""
+        """Return the k nearest points to each query.
+
+        `progress` hears the share done, on the calling thread, and cancels by raising.
+        """
         rows = as_rows(queries, "queries", self.points.shape[1])
         check_k(k, len(self))
-        k = int(k)
-        method = self._method(len(rows), k)
-        found = Neighbors(np.empty((len(rows), k)), np.empty((len(rows), k), np.intp))
+        count, k = len(rows), int(k)
+        self._asked += count
+        method = self._method(count, k, part_of(progress, 0, 0))
+        found = Neighbors(np.empty((count, k)), np.empty((count, k), np.intp))
 
         def fill(block: slice) -> None:
             found.distances[block], found.indices[block] = method.search(rows[block], k)
 
-        map_blocks(fill, len(rows), method.block_size(k), progress)
+        blocks = ceil(count / method.block_size(k))
+        if blocks > 1:
+            blocks += -blocks % cores()  # No core idles through the last round.
+        map_blocks(fill, count, ceil(count / blocks), progress)
         return found
 
     def search_self(self, k: int, progress: Progress | None = None) -> Neighbors:
         """Return the k nearest other points to each point. A twin counts; the row does not."""
         check_k(k, len(self) - 1)
-        return self.search(self.points, k + 1, progress).without(np.arange(len(self)))
+        return self.search(self.points, int(k) + 1, progress).without(np.arange(len(self)))
 
-    def _method(self, queries: int, k: int) -> Method:
+    def _method(self, queries: int, k: int, progress: Progress | None) -> Method:
         count, width = self.points.shape
-        if queries * count * width < 300_000 and count < 20_000:
+        narrow = width <= _EVER_TREE_COLUMNS
+        tiny = queries * count * (width + 10) < 600_000
+        if tiny or width > _WIDEST_SCAN or (narrow and not tree_pays(count, k)):
             return Direct(self.points, self.metric)
-        if width <= 4:
-            if not tree_pays(count, k, self.metric):
-                return Direct(self.points, self.metric)
-            return self._build(Tree)
-        from knn_core.search.scan import Scan
+        # A tree needs no compiler, so it takes small work. It takes as long to build as a scan
+        # takes for about 2,000 queries, and on many points it may then be far quicker.
+        worth_a_tree = self._asked > 2000 if count > 20_000 else queries * count < 2_000_000
+        if width <= _ALWAYS_TREE_COLUMNS or (narrow and worth_a_tree):
+            return self._keep("tree", partial(Tree, self.points, self.metric))
+        from knn_core.search.scan import build_scan  # This imports Numba.
 
-        return self._build(Scan)
+        return self._keep("scan", partial(build_scan, self.points, self.metric, progress))
 
-    def _build(self, kind: Any) -> Method:
-        with self._building:
-            if kind not in self._built:
-                self._built[kind] = kind(self.points, self.metric)
-            return self._built[kind]
+    def _keep(self, name: str, build: Callable[[], Method]) -> Method:
+        if name not in self._built:
+            with self._building:
+                if name not in self._built:
+                    self._built[name] = build()
+        return self._built[name]

@@ -1,59 +1,71 @@
-"""Short uint8 codes whose Manhattan distances are lower bounds on those of the rows."""
+"""uint8 codes whose Manhattan distances bound those of the rows. docs/search.md has the proof."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
 from knn_core.arrays import Array, Floats, Ints
 from knn_core.search.compiling import kernel
+from knn_core.search.grid import fill_grid, product
+from knn_core.search.storage import readable
+
+_WIDEST_MATCHED = 2048  # Matching columns takes memory in the square of their number.
 
 
 class ManhattanCoder:
-    def __init__(self, sample: Floats, levels: int) -> None:
-        width = sample.shape[1]
-        self._low = np.quantile(sample[:256], 0.01, axis=0, method="lower")
-        high = np.quantile(sample[:256], 0.99, axis=0, method="higher")
-        with np.errstate(over="ignore"):
-            self._span = float((high - self._low).max())
-        if not 1e-300 < self._span < 1e300:
-            self._span = 1.0
-        self._groups = np.arange(width)
-        pooled = np.ascontiguousarray(
-            np.clip(sample[:512] - self._low, 0, self._span).T / self._span, np.float32
-        )
-        for _ in range(levels):
-            pairs = _pair(pooled)
-            self._groups = pairs[self._groups]
-            merged = np.zeros((pairs.max() + 1, pooled.shape[1]), np.float32)
-            np.add.at(merged, pairs, pooled)
-            pooled = merged
-        self.width = len(pooled)
-        self.scale = 255 / (self._span * 2**levels)
-        self.slack = 1.0
+    """Clips each column to `span` above `low`, adds up each group of columns, and rounds.
+
+    For any two rows, `|code(a) - code(b)| + offset(a) + offset(b) <= scale * |a - b| + slack`.
+    """
+
+    slack = 1.0  # For float64. The offsets hold what rounding to whole numbers did.
+
+    def __init__(self, low: Floats, span: float, groups: Ints) -> None:
+        sizes = np.bincount(groups)
+        self._low, self._span, self._groups, self._width = low, span, groups, len(sizes)
+        self.scale = float(255 / (span * sizes.max()))
 
     def encode(self, rows: Array) -> tuple[Array, Array]:
-        codes, offsets = np.empty((len(rows), self.width), np.uint8), np.empty(len(rows), np.int32)
-        _pool(rows, self._low, self._span, self._groups, self.scale, codes, offsets)
+        """Return the codes, and as offsets minus how far rounding moved each, rounded down."""
+        codes, offsets = np.empty((len(rows), self._width), np.uint8), np.empty(len(rows), np.int32)
+        _pool(readable(rows), self._low, self._span, self._groups, self.scale, codes, offsets)
         return codes, offsets
 
 
-def _pair(columns: Array) -> Ints:
-    from scipy.spatial.distance import cdist
+def manhattan_coders(sample: Floats, shorten: bool) -> Iterator[ManhattanCoder]:
+    """Yield coders that suit rows like `sample`, from the shortest codes to the longest."""
+    ranked = np.sort(sample[:256], axis=0)
+    outliers = len(ranked) // 100
+    low = ranked[outliers].copy()
+    with np.errstate(over="ignore"):
+        span = float((ranked[-1 - outliers] - low).max())
+        span = span if 1e-300 < span < 1e300 else 1.0
+        columns = np.clip(sample - low, 0, span).T / span
+    groupings = [np.arange(len(columns))]
+    while shorten and len(columns) >= 32 and len(groupings) < 4:
+        pairs = _pair_up(columns)
+        groupings.append(pairs[groupings[-1]])
+        columns = np.add.reduceat(columns[np.argsort(pairs)], np.arange(0, len(columns), 2))
+    return (ManhattanCoder(low, span, groups) for groups in reversed(groupings))
 
-    centered = columns - columns.mean(axis=1, keepdims=True)
-    apart = cdist(centered, centered, "sqeuclidean")
-    size = np.square(centered).sum(axis=1)
-    apart /= size[:, None] + size + 1e-9
-    np.fill_diagonal(apart, np.inf)
-    pairs = np.full(len(columns), -1)
-    number = 0
-    for column in np.argsort(-size):
-        if pairs[column] < 0:
-            both = (
-                [column, apart[column].argmin()] if np.isfinite(apart[column].min()) else [column]
-            )
-            pairs[both] = number
-            apart[:, both] = np.inf
-            number += 1
-    return pairs
+
+def _pair_up(columns: Floats) -> Ints:
+    """Number the columns in pairs that rise and fall together, so that their sum loses little."""
+    if len(columns) > _WIDEST_MATCHED:
+        return np.arange(len(columns)) // 2
+    grid = fill_grid(columns - columns.mean(axis=1, keepdims=True))
+    together = product(grid, grid)
+    spread = together.diagonal() + 1.0
+    likeness = together / (spread[:, None] + spread)
+    order: list[int] = []
+    taken = np.zeros(len(columns))  # Minus infinity, once a column has its pair.
+    for column in np.argsort(-spread).tolist():
+        if not taken[column]:
+            taken[column] = -np.inf
+            partner = int((likeness[column] + taken).argmax())
+            order += [column] if taken[partner] else [column, partner]
+            taken[partner] = -np.inf
+    return np.argsort(order) // 2
 
 
 @kernel

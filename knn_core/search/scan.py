@@ -1,96 +1,121 @@
 """Search in many dimensions: scan short codes, and measure only the points they cannot rule out."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from knn_core.arrays import Array, Progress
 from knn_core.metrics import Metric, unit_factors
 from knn_core.neighbors import Neighbors
 from knn_core.search.bounds import nearest_norm, reach
-from knn_core.search.euclidean import EuclideanCoder
-from knn_core.search.kernels import Rule, scan
-from knn_core.search.manhattan import ManhattanCoder
+from knn_core.search.euclidean import EuclideanCoder, euclidean_coders
+from knn_core.search.kernels import Coded, Rule, scan
+from knn_core.search.manhattan import ManhattanCoder, manhattan_coders
+from knn_core.search.measures import WIDEST_BYTES
+from knn_core.search.storage import as_bytes, readable
 from knn_core.search.threads import map_blocks
-from knn_core.search.tiles import pack, pad, panel_shape
+from knn_core.search.tiles import pack, pad
 
-AXES = 79
-LEVELS = 2
+Coder = EuclideanCoder | ManhattanCoder
+
+_SAMPLE_ROWS, _TRIAL_QUERIES = 1024, 32
+_BLOCK_WORK = 10**10  # In bytes of code compared: some 70 ms between reports of progress.
 
 
 class Scan:
-    """Keeps a code for each point."""
+    """Keeps a code for each point, from which a lower bound on its distance is quick to find."""
 
-    def __init__(self, points: Array, metric: Metric, progress: Progress | None = None) -> None:
+    def __init__(
+        self, points: Array, metric: Metric, coder: Coder, progress: Progress | None = None
+    ) -> None:
         count, width = points.shape
-        self._metric, self._points = metric, _readable(points)
+        self._metric, self._coder = metric, coder
         cosine = metric.name == "cosine"
-        chosen = np.random.default_rng(0).choice(count, min(count, 1024), replace=False)
-        sample = metric.prepare(points[chosen])
-        norm = nearest_norm(metric, (2, 1))
-        big = width > 128 and count > 2000
-        self._coder = (
-            EuclideanCoder(sample, AXES if big else width)
-            if norm == 2
-            else ManhattanCoder(sample, LEVELS if big and width < 2000 else 0)
-        )
-        gain, floor = reach(metric, norm, width)
-        scale = self._coder.scale
-        self._rule = Rule(
-            float(metric.p), cosine, float(gain * scale), float(floor * scale + self._coder.slack)
-        )
+        gain, floor = reach(metric, _norm(metric), width)
+        slack = float(floor * coder.scale + coder.slack)
+        self._rule = Rule(float(metric.p), cosine, gain * coder.scale, slack)
         self._units = np.empty((count if cosine else 0, 2))
 
         def encode(block: slice) -> tuple[Array, Array]:
-            rows = self._points[block]
+            rows = points[block]
             if cosine:
                 self._units[block] = np.transpose(unit_factors(rows.astype(np.float64)))
-                rows = _readable(metric.prepare(rows))
-            codes, offsets = self._coder.encode(rows)
+                rows = metric.prepare(rows)
+            codes, offsets = coder.encode(rows)
             return pack(codes), offsets
 
-        panels, offsets = zip(
-            *map_blocks(encode, count, 16 * max(1, 2**16 // width), progress), strict=True
-        )
-        self._panels = np.concatenate(panels)
-        self._offsets = np.concatenate([*offsets, np.zeros(16, np.int32)])
-        self.measured = 0
+        whole_panels = 16 * max(1, 2**15 // width)
+        panels, offsets = zip(*map_blocks(encode, count, whole_panels, progress), strict=True)
+        padding = np.zeros(-count % 16, np.int32)
+        self._points = Coded(points, np.concatenate(panels), np.concatenate([*offsets, padding]))
+        self.code_bytes = self._points.codes[0, :, 0].nbytes
+        self.pair_cost = self._cost(share_measured=1)
 
     def block_size(self, k: int) -> int:
         """Return how many queries to search at a time."""
-        return 128
+        count, width = self._points.rows.shape
+        work = count * max(self.pair_cost, self._cost(min(1, 10 * k / count)))
+        return max(4, min(1024, int(_BLOCK_WORK / work), 2**19 // max(k, width)))
 
     def search(self, queries: Array, k: int) -> Neighbors:
         """Return the k nearest points to each query."""
-        whole = queries.dtype == self._points.dtype == np.uint8 and queries.shape[1] < 2**15
-        rows = _readable(
-            queries if whole and not self._rule.cosine else self._metric.prepare(queries)
-        )
+        return self._search(queries, k)[0]
+
+    def try_out(self, queries: Array) -> float:
+        """Return the cost of a pair in a search of the points that these are a sample of."""
+        measured = self._search(queries, 1)[1] / (len(queries) * len(self._points.rows))
+        # A scan measures most near its start, so a long one measures a smaller share, unless
+        # the bound fails throughout.
+        return self._cost(measured * (0.4 + 0.6 * measured))
+
+    def _cost(self, share_measured: float) -> float:
+        """Estimate the time that a query spends on a point, in bytes of code compared."""
+        rows = self._points.rows
+        column = {"minkowski": 2000, "cosine": 100}.get(self._metric.name, 10 * rows.itemsize)
+        return float(self.code_bytes + share_measured * (3000 + column * rows.shape[1]))
+
+    def _search(self, queries: Array, k: int) -> tuple[Neighbors, int]:
+        count, width = self._points.rows.shape
+        in_bytes = self._points.rows.dtype == np.uint8 and width <= WIDEST_BYTES
+        rows = as_bytes(queries) if in_bytes and not self._rule.cosine else None
+        if rows is None:
+            rows = readable(self._metric.prepare(queries))
         codes, offsets = self._coder.encode(rows)
-        if codes.dtype == np.int16:
-            codes = -codes
-        shape = len(rows), k
-        found = Neighbors(np.full(shape, np.inf), np.full(shape, len(self._points), np.intp))
-        self.measured += scan(
-            self._rule,
-            self._points,
-            self._units,
-            self._panels,
-            self._offsets,
-            rows,
-            pad(codes),
-            offsets,
-            *found,
-        )
-        return found
+        if isinstance(self._coder, EuclideanCoder):
+            codes = -codes  # Half a squared distance is both offsets minus the dot product.
+        found = Neighbors(np.full((len(rows), k), np.inf), np.full((len(rows), k), count, np.intp))
+        coded = Coded(rows, pad(codes), offsets)
+        return found, scan(self._rule, self._points, self._units, coded, *found)
 
 
-def _readable(rows: Array) -> Array:
-    kind = (
-        rows.dtype
-        if rows.dtype in (np.uint8, np.float32)
-        else np.uint8
-        if rows.dtype == bool
-        else np.float64
-    )
-    view = np.ascontiguousarray(rows, kind).view()
-    view.flags.writeable = False
-    return view
+def build_scan(points: Array, metric: Metric, progress: Progress | None = None) -> Scan:
+    """Code `points` in whichever way makes the search of a sample of them cheapest."""
+    small = as_bytes(points)
+    rows = readable(points) if small is None else small
+    large = len(rows) > 2 * _SAMPLE_ROWS
+    size = min(len(rows), _SAMPLE_ROWS if large else 256, max(256, 2**21 // rows.shape[1]))
+    sample = readable(rows[np.random.default_rng(0).choice(len(rows), size, replace=False)])
+    make_coders = euclidean_coders if _norm(metric) == 2 else manhattan_coders
+    if not large:
+        return Scan(rows, metric, next(make_coders(metric.prepare(sample), False)), progress)
+    queries, sample = sample[:_TRIAL_QUERIES], sample[_TRIAL_QUERIES:]
+    cost, coder = _cheapest(make_coders(metric.prepare(sample), True), sample, queries, metric)
+    built = Scan(rows, metric, coder, progress)
+    built.pair_cost = cost
+    return built
+
+
+def _cheapest(
+    coders: Iterable[Coder], sample: Array, queries: Array, metric: Metric
+) -> tuple[float, Coder]:
+    trials: list[tuple[float, Coder]] = []
+    for coder in coders:
+        trial = Scan(sample, metric, coder)
+        if any(cost < trial.code_bytes for cost, _ in trials):
+            break  # These codes alone cost more than an earlier search, and the next are longer.
+        trials.append((trial.try_out(queries), coder))
+    return min(trials, key=lambda trial: trial[0])
+
+
+def _norm(metric: Metric) -> float:
+    return nearest_norm(metric, (2, 1))

@@ -17,6 +17,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from knn_core.arrays import Array
+from knn_core.search.vectors import INT32, dot_pairs, gaps_in_eights, pick, repeat
 
 TILE_ROWS = 4
 """How many rows meet a panel at once."""
@@ -24,7 +25,6 @@ TILE_ROWS = 4
 _VECTORS = 2  # Across a panel. The 8 sums and their inputs fit in 16 registers.
 _VECTOR_BYTES = 32
 _STEP_COLUMNS = {"int16": 2, "uint8": 8}  # How many columns one instruction adds into a sum.
-_INT32 = ir.IntType(32)
 
 
 def panel_shape(dtype: Any) -> tuple[int, int]:
@@ -82,22 +82,12 @@ def tile_hits(
         for line, sums in enumerate(tile.sums()):
             lanes = sums.type.count
             scores = builder.add(sums, tile.load(4, sums.type, tile.first_point))
-            limit = tile.repeat(tile.load(5, _INT32, tile.row(line)), lanes)
+            limit = repeat(builder, tile.load(5, INT32, tile.row(line)), lanes)
             bits = builder.bitcast(builder.icmp_signed("<=", scores, limit), ir.IntType(lanes))
             hits = builder.or_(hits, builder.shl(builder.zext(bits, word), word(16 * line)))
         return hits
 
     return types.int64(codes, types.intp, panels, types.intp, offsets, limits), generate
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def lowest_bit(_: Any, word: Any) -> Any:
-    """Return the position of the lowest bit that is set."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], cgutils.true_bit)
-
-    return word(word), generate
 
 
 class _Tile:
@@ -120,7 +110,6 @@ class _Tile:
             [cgutils.alloca_once_value(builder, vector(None)) for _ in range(_VECTORS)]
             for _ in range(TILE_ROWS)
         ]
-        compare = self._dot if self.dtype == types.int16 else self._absolute_differences
         with cgutils.for_range(builder, builder.extract_value(self._array(2).shape, 1)) as step:
             theirs = [
                 self.load(2, vector, self.arguments[3], step.index, index(part * lanes), index(0))
@@ -128,14 +117,15 @@ class _Tile:
             ]
             column = builder.mul(step.index, index(self.columns))
             for line, row_totals in enumerate(totals):
-                ours = self.repeat(self.load(0, lane, self.row(line), column), lanes)
+                ours = repeat(builder, self.load(0, lane, self.row(line), column), lanes)
                 for total, part in zip(row_totals, theirs, strict=True):
-                    builder.store(builder.add(builder.load(total), compare(ours, part)), total)
+                    builder.store(
+                        builder.add(builder.load(total), self._compare(ours, part)), total
+                    )
         joined = (
-            builder.shuffle_vector(builder.load(a), builder.load(b), _lanes(range(self.points)))
-            for a, b in totals
+            pick(builder, builder.load(a), builder.load(b), range(self.points)) for a, b in totals
         )
-        return [builder.trunc(sums, ir.VectorType(_INT32, self.points)) for sums in joined]
+        return [builder.trunc(sums, ir.VectorType(INT32, self.points)) for sums in joined]
 
     def row(self, line: int) -> Any:
         return self.builder.add(self.arguments[1], self.index(line))
@@ -150,43 +140,14 @@ class _Tile:
     def load(self, argument: int, kind: Any, *indices: Any) -> Any:
         return self.builder.load(self.pointer(argument, kind, *indices), align=1)
 
-    def repeat(self, value: Any, lanes: int) -> Any:
-        vector = self.builder.insert_element(ir.VectorType(value.type, 1)(None), value, _INT32(0))
-        return self._pick(vector, [0] * lanes)
-
     def _array(self, argument: int) -> Any:
         kind = self.context.make_array(self.types[argument])
         return kind(self.context, self.builder, self.arguments[argument])
 
-    def _pick(self, vector: Any, lanes: Any) -> Any:
-        return self.builder.shuffle_vector(vector, vector, _lanes(lanes))
-
-    def _codes(self, vector: Any) -> Any:
-        code = ir.IntType(self.dtype.bitwidth)
-        return self.builder.bitcast(vector, ir.VectorType(code, vector.type.count * self.columns))
-
-    def _dot(self, a: Any, b: Any) -> Any:
-        """Multiply and add in pairs, which LLVM turns into one instruction on x86."""
-        builder, count = self.builder, 2 * a.type.count
-        x, y = (builder.sext(self._codes(v), ir.VectorType(_INT32, count)) for v in (a, b))
-        products = builder.mul(x, y)
-        return builder.add(*(self._pick(products, range(first, count, 2)) for first in (0, 1)))
-
-    def _absolute_differences(self, a: Any, b: Any) -> Any:
-        builder, x, y = self.builder, self._codes(a), self._codes(b)
-        if "+avx2" in self.context.codegen().magic_tuple()[2].split(","):
-            kind = ir.FunctionType(a.type, [x.type, y.type])
-            sad = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx2.psad.bw")
-            return builder.call(sad, [x, y])
-        above = builder.icmp_unsigned(">", x, y)
-        sums = builder.sub(builder.select(above, x, y), builder.select(above, y, x))
-        while sums.type.count > a.type.count:  # Add neighboring lanes into ones twice as wide.
-            count = sums.type.count
-            wider = ir.VectorType(ir.IntType(2 * sums.type.element.width), count // 2)
-            halves = (self._pick(sums, range(first, count, 2)) for first in (0, 1))
-            sums = builder.add(*(builder.zext(half, wider) for half in halves))
-        return sums
-
-
-def _lanes(numbers: Any) -> Any:
-    return ir.VectorType(_INT32, len(numbers))(list(numbers))
+    def _compare(self, a: Any, b: Any) -> Any:
+        codes = ir.VectorType(ir.IntType(self.dtype.bitwidth), a.type.count * self.columns)
+        x, y = self.builder.bitcast(a, codes), self.builder.bitcast(b, codes)
+        if self.dtype == types.int16:
+            return dot_pairs(self.builder, x, y)
+        _, _, features = self.context.codegen().magic_tuple()
+        return gaps_in_eights(self.builder, x, y, features)

@@ -1,5 +1,7 @@
 """Search in few dimensions: SciPy's k-d tree proposes neighbors, and the metric confirms them."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -10,42 +12,42 @@ from knn_core.search.bounds import nearest_norm, reach
 from knn_core.search.direct import BLOCK_CELLS, Direct, smallest
 
 
-def tree_pays(count: int, k: int, metric: Metric) -> bool:
+def tree_pays(count: int, k: int) -> bool:
     """Say whether a tree finds k of `count` points sooner than measuring them all."""
-    return count > 60 + 16 * k
+    return count > 40 + 16 * k
 
 
 class Tree:
     """Asks the tree for more than k points, until the last is too far to be a neighbor.
 
-    The tree breaks ties as it likes, and is quick only in three norms. Looking past the k-th
+    The tree breaks ties as it likes, and is quick in only three norms. Looking past the k-th
     point settles the ties, and lets one of those norms stand in for any other metric.
     """
 
     def __init__(self, points: Array, metric: Metric) -> None:
-        rows = metric.prepare(points)
-        self._metric = metric
+        self._points, self._metric = points, metric
         self._norm = nearest_norm(metric, (2, 1, np.inf))
-        self._reach = reach(metric, self._norm, rows.shape[1])
-        self._tree = KDTree(rows, leafsize=16, balanced_tree=False)
-        self._direct = Direct(points, metric)
+        self._reach = reach(metric, self._norm, points.shape[1])
+        self._tree = KDTree(metric.prepare(points), leafsize=16, balanced_tree=False)
+        self._thinned: tuple[int, Ints, Tree] | None = None
 
     def block_size(self, k: int) -> int:
-        """Return how many queries to search at a time."""
-        return max(1, min(BLOCK_CELLS // k, 8192 // self._tree.m))
+        """Return the most queries to search at a time."""
+        return max(1, min(BLOCK_CELLS // (2 * k), max(128, 8192 >> self._tree.m)))
 
     def search(self, queries: Array, k: int) -> Neighbors:
         """Return the k nearest points to each query."""
         return self._search(queries, k, 2 * k + 2 if self._metric.name == "minkowski" else k + 1)
 
     def _search(self, queries: Array, k: int, asked: int) -> Neighbors:
-        if not tree_pays(self._tree.n, asked - 1, self._metric):
-            return _in_blocks(self._direct, queries, k)
+        if asked > 8 * k and self._copies_before.max() >= 2 * k:
+            return self._search_thinned(queries, k)
+        if not tree_pays(self._tree.n, asked - 1):
+            direct = Direct(self._points, self._metric)
+            parts = _split(queries, direct.block_size(k))
+            return Neighbors.stack([direct.search(part, k) for part in parts])
         found, sure = self._propose(self._metric.prepare(queries), k, asked)
-        unsure = np.flatnonzero(~sure)
-        step = max(1, BLOCK_CELLS // asked)
-        for start in range(0, len(unsure), step):
-            again = unsure[start : start + step]
+        for again in _split(np.flatnonzero(~sure), max(1, BLOCK_CELLS // asked)):
             found.distances[again], found.indices[again] = self._search(
                 queries[again], k, 3 * asked
             )
@@ -56,19 +58,33 @@ class Tree:
         apart, rows = self._tree.query(queries, asked, p=self._norm)
         rows = np.minimum(rows, self._tree.n - 1)  # The tree lists no point whose norm overflows.
         rows.sort(axis=1)
-        distances, places = smallest(self._measure(queries, rows), k)
+        points = np.moveaxis(self._tree.data.take(rows, axis=0), 2, 0)
+        distances, places = smallest(self._metric.paired(queries.T[:, :, None], points), k)
         last = np.sqrt(distances[:, -1]) if self._metric.name == "cosine" else distances[:, -1]
-        sure = np.isfinite(apart[:, -1]) & (
-            apart[:, -1] > self._reach.gain * last + self._reach.floor
-        )
+        beyond = (apart[:, -1] - self._reach.floor) / self._reach.gain
+        sure = np.isfinite(beyond) & (beyond > last)
         return Neighbors(distances, np.take_along_axis(rows, places, axis=1)), sure
 
-    def _measure(self, queries: Floats, rows: Ints) -> Floats:
-        points = self._tree.data.take(rows, axis=0)
-        return self._metric.paired(queries.T[:, :, None], np.moveaxis(points, 2, 0))
+    def _search_thinned(self, queries: Array, k: int) -> Neighbors:
+        """Search only the first k copies of each point, since no later one can be a neighbor."""
+        thinned = self._thinned
+        if thinned is None or thinned[0] != k:
+            kept = np.flatnonzero(self._copies_before < k)
+            thinned = self._thinned = k, kept, Tree(self._points[kept], self._metric)
+        _, kept, tree = thinned
+        distances, rows = tree.search(queries, k)
+        return Neighbors(distances, kept[rows])
+
+    @cached_property
+    def _copies_before(self) -> Ints:
+        """Count, for each point, the lower rows that equal it."""
+        order = np.lexsort(self._tree.data.T)
+        ranked, places = self._tree.data[order], np.arange(len(order))
+        is_first = np.r_[True, (ranked[1:] != ranked[:-1]).any(axis=1)]
+        copies = np.empty_like(order)
+        copies[order] = places - np.maximum.accumulate(places * is_first)
+        return copies
 
 
-def _in_blocks(direct: Direct, queries: Array, k: int) -> Neighbors:
-    step = direct.block_size(k)
-    starts = range(0, len(queries), step)
-    return Neighbors.stack([direct.search(queries[start : start + step], k) for start in starts])
+def _split(rows: Array, size: int) -> list[Array]:
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
