@@ -59,22 +59,17 @@ class Scan:
 
     def search(self, queries: Array, k: int) -> Neighbors:
         """Return the k nearest points to each query."""
-        return self._search(queries, k)[0]
+        return self.search_and_count(queries, k)[0]
 
     def try_out(self, queries: Array) -> float:
         """Return the cost of a pair in a search of the points that these are a sample of."""
-        measured = self._search(queries, 1)[1] / (len(queries) * len(self._points.rows))
+        measured = self.search_and_count(queries, 1)[1] / (len(queries) * len(self._points.rows))
         # A scan measures most near its start, so a long one measures a smaller share, unless
         # the bound fails throughout.
         return self._cost(measured * (0.4 + 0.6 * measured))
 
-    def _cost(self, share_measured: float) -> float:
-        """Estimate the time that a query spends on a point, in bytes of code compared."""
-        rows = self._points.rows
-        column = {"minkowski": 2000, "cosine": 100}.get(self._metric.name, 10 * rows.itemsize)
-        return float(self.code_bytes + share_measured * (3000 + column * rows.shape[1]))
-
-    def _search(self, queries: Array, k: int) -> tuple[Neighbors, int]:
+    def search_and_count(self, queries: Array, k: int) -> tuple[Neighbors, int]:
+        """Return what `search` does, and how many distances it measured."""
         count, width = self._points.rows.shape
         in_bytes = self._points.rows.dtype == np.uint8 and width <= WIDEST_BYTES
         rows = as_bytes(queries) if in_bytes and not self._rule.cosine else None
@@ -86,6 +81,12 @@ class Scan:
         found = Neighbors(np.full((len(rows), k), np.inf), np.full((len(rows), k), count, np.intp))
         coded = Coded(rows, pad(codes), offsets)
         return found, scan(self._rule, self._points, self._units, coded, *found)
+
+    def _cost(self, share_measured: float) -> float:
+        """Estimate the time that a query spends on a point, in bytes of code compared."""
+        rows = self._points.rows
+        column = {"minkowski": 2000, "cosine": 100}.get(self._metric.name, 10 * rows.itemsize)
+        return float(self.code_bytes + share_measured * (3000 + column * rows.shape[1]))
 
 
 def build_scan(points: Array, metric: Metric, progress: Progress | None = None) -> Scan:

@@ -1,0 +1,1 @@
+"""Times exact search beside its peers. Run `python -m benchmarks.search`."""

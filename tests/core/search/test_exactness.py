@@ -1,0 +1,136 @@
+"""Every method, on every kind of data, against the plain search."""
+
+import numpy as np
+import pytest
+
+from knn_core import load_mnist
+from knn_core.metrics import get_metric
+from knn_core.search import Index
+from knn_core.search.direct import Direct, smallest
+from knn_core.search.scan import build_scan
+from knn_core.search.tree import Tree
+
+METRICS = {f"p={p}": get_metric(p=p) for p in (0.5, 1, 1.5, 2, 3, np.inf)}
+METRICS["cosine"] = get_metric("cosine")
+every_metric = pytest.mark.parametrize("metric", METRICS.values(), ids=METRICS)
+
+
+def smooth(random, shape):
+    """Rows near a few directions, with columns that move together: short codes prune these."""
+    directions = np.repeat(random.normal(size=(3, shape[1])), 8, axis=1)[:, : shape[1]]
+    return random.normal(size=(shape[0], 3)) @ directions + 0.02 * random.normal(size=shape)
+
+
+def with_outliers(random, shape):
+    rows = smooth(random, shape)
+    rows[::37] *= 10.0 ** random.integers(1, 30, size=(len(rows[::37]), 1))
+    return rows
+
+
+KINDS = {
+    "gaussian": lambda r, shape: r.normal(size=shape),
+    "smooth": smooth,
+    "float32": lambda r, shape: smooth(r, shape).astype(np.float32),
+    "bytes": lambda r, shape: np.clip(128 + 40 * smooth(r, shape), 0, 255).astype(np.uint8),
+    "grid": lambda r, shape: r.integers(-3, 4, shape),
+    "sparse": lambda r, shape: r.random(shape) < 0.03,
+    "copies": lambda r, shape: smooth(r, (12, shape[1]))[r.integers(0, 12, shape[0])],
+    "constant": lambda r, shape: np.full(shape, 0.1),
+    "far from zero": lambda r, shape: smooth(r, shape) + 1e12,
+    "far clusters": lambda r, shape: smooth(r, shape) + 1e7 * r.integers(0, 2, (shape[0], 1)),
+    "mixed units": lambda r, shape: r.normal(size=shape) * np.logspace(-8, 8, shape[1]),
+    "outliers": with_outliers,
+    "huge": lambda r, shape: smooth(r, shape) * 1e90,
+    "tiny": lambda r, shape: smooth(r, shape) * 1e-90,
+    "overflowing": lambda r, shape: smooth(r, shape) * 1e250,
+    "underflowing": lambda r, shape: smooth(r, shape) * 1e-250,
+}
+METHODS = {
+    "direct": (Direct, 150, 5),
+    "tree": (Tree, 1500, 2),
+    "wider tree": (Tree, 1500, 6),
+    "short scan": (build_scan, 203, 7),
+    "scan": (build_scan, 2101, 67),
+}
+
+
+@every_metric
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("method", METHODS)
+def test_each_method_matches_the_plain_search(method, kind, metric, assert_exact):
+    build, count, width = METHODS[method]
+    random = np.random.default_rng(list(f"{method}{kind}{metric}".encode()))
+    rows = KINDS[kind](random, (count + 5, width))
+    points, queries = rows[:count], rows[count - 2 :]
+    search = build(points, metric).search
+    for k in (1, int(random.integers(2, 40))):
+        found = search(queries, k)
+        assert_exact(found, queries, points, metric)
+    assert (found.distances[:2, 0] == 0)[queries[:2].any(axis=1)].all()
+
+
+@every_metric
+@pytest.mark.parametrize("method", METHODS)
+def test_k_may_be_all_the_points_and_queries_may_lie_far_outside(method, metric, assert_exact):
+    build, count, width = METHODS[method]
+    random = np.random.default_rng(1)
+    points = KINDS["bytes"](random, (count, width))
+    queries = random.normal(size=(4, width)) * [[0], [1], [1e3], [1e9]]
+    for k in (3, count):
+        assert_exact(build(points, metric).search(queries, k), queries, points, metric)
+
+
+LAYOUTS = {
+    "C": lambda rows: rows,
+    "Fortran": np.asfortranarray,
+    "strided": lambda rows: np.repeat(rows, 2, axis=1)[::-1, ::2],
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("dtype", ["?", "u1", "i1", "u2", "i4", "u8", "f2", "f4", ">f8", "g"])
+@pytest.mark.parametrize("width", [2, 20])
+def test_any_type_and_layout(width, dtype, layout, assert_exact):
+    values = np.random.default_rng(2).integers(0, 400, (2520, width))
+    rows = LAYOUTS[layout]((values % 2 if dtype == "?" else values).astype(dtype))
+    index, queries = Index(rows[:2480]), rows[2480:]
+    assert_exact(index.search(queries, 4), queries, index.points, index.metric)
+
+
+@pytest.mark.parametrize("name", ["euclidean", "manhattan"])
+@pytest.mark.parametrize("width", [2**15, 2**15 + 300])
+def test_wide_bytes_do_not_overflow(name, width, assert_exact):
+    points = np.repeat(np.array([[255], [254], [0]], np.uint8), width, axis=1)
+    found = build_scan(points, get_metric(name)).search(points, 3)
+    assert_exact(found, points, points, get_metric(name))
+
+
+@pytest.mark.parametrize(("name", "divisor"), [("l2", None), ("l2", 255), ("l1", None)])
+def test_mnist_is_exact_though_few_distances_are_measured(name, divisor, assert_exact):
+    (x, _), (test, _) = load_mnist()
+    points, queries = x[:10_000].reshape(-1, 784), test[:12].reshape(-1, 784)
+    if divisor:
+        points, queries = points / divisor, queries / divisor
+    scan = build_scan(points, get_metric(name))
+    found, measured = scan.search_and_count(queries, 5)
+    assert_exact(found, queries, points, get_metric(name))
+    assert measured < 0.1 * len(queries) * len(points)
+    assert scan.code_bytes <= 256
+
+
+@pytest.mark.parametrize("k", [1, 7, 150, 300])
+def test_smallest_tells_apart_distances_that_differ_in_the_last_bit(k):
+    table = 1 + np.random.default_rng(3).integers(0, 600, (200, 300)) * 2.0**-52
+    table[::2, ::3] = np.inf
+    order = np.argsort(table, axis=1, kind="stable")[:, :k]
+    np.testing.assert_array_equal(smallest(table, k).indices, order)
+
+
+@every_metric
+def test_in_the_plane_a_query_gets_the_same_bits_alone_and_in_a_batch(metric):
+    random = np.random.default_rng(4)
+    points, queries = random.integers(-20, 20, (2, 900, 2)) / 10
+    batch = Index(points, metric).search(queries, 6)
+    for row in range(0, 900, 9):
+        alone = Index(points, metric).search(queries[[row]], 9).first(6)
+        np.testing.assert_array_equal(alone, batch.of([row]))
