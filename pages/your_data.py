@@ -30,6 +30,7 @@ uploads = inbox(choices.UPLOAD)
 with status:
     if uploads.collect():
         choices.TABLE.set(choices.UPLOAD)
+actions = header.actions.container(horizontal=True, width="content")
 upload = header.actions.popover("Upload a table", icon=":material/upload:", type="primary")
 with upload, st.container(width=350):
     uploads.controls("CSV, TSV or XLSX")
@@ -48,6 +49,9 @@ with bar:
         st.space("stretch")
     choices.more_controls()
 
+if study and header.view == "score":
+    with actions:
+        score_view.code_buttons(study)
 if header.view == "columns":
     columns_view.show(plan, study)
 elif study and header.view == "scaling":

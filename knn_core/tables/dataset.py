@@ -48,9 +48,9 @@ class Feature:
 
     def decode(self, value: float) -> float | str | None:
         """Return the cell that `encode` turns into `value`."""
-        if np.isnan(value):
-            return None
-        return self.categories[int(value)] if self.categories else float(value)
+        if not self.categories:
+            return float(value)
+        return None if np.isnan(value) else self.categories[int(value)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +100,11 @@ class Dataset:
 
     def x(self, among: Ints | slice = slice(None)) -> pd.DataFrame:
         """Return the encoded features of some of `rows`, given by their places in it."""
-        return self.values.take(self.rows[among])
+        rows = self.rows[among]
+        block = np.empty((len(self.features), len(rows)))  # One block is passed on with no copy.
+        for line, (_, column) in zip(block, self.values.items(), strict=True):
+            column.to_numpy().take(rows, out=line)
+        return pd.DataFrame(block.T, columns=self.values.columns, copy=False)
 
 
 def encode(frame: pd.DataFrame, features: Sequence[Feature]) -> pd.DataFrame:

@@ -16,25 +16,32 @@ from knn_core.tables.scoring import Split
 _FORMULA = re.compile(r"^(?=\s*['=+\-@＝＋－＠]|[\t\r\n])")  # noqa: RUF001
 
 
-def safe_csv(frame: pd.DataFrame) -> bytes:
-    """Return UTF-8 CSV for Excel, with an apostrophe before text that looks like a formula.
+def inert(text: object) -> str:
+    """Put an apostrophe before text that a spreadsheet could take for a formula.
 
     Text that starts with an apostrophe gets one too, so removing one always undoes this.
 
-    >>> safe_csv(pd.DataFrame({"=a": ["=1+1", "ok"], "b": [-1, 2]})).decode("utf-8-sig").split()
-    ['"\\'=a","b"', '"\\'=1+1",-1', '"ok",2']
+    >>> print(inert("=1+1"), inert("1+1"))
+    '=1+1 1+1
     """
-    columns = [
-        cells if pd.api.types.is_numeric_dtype(cells) else cells.map(_inert, na_action="ignore")
-        for _, cells in frame.items()
-    ]
-    safe = pd.DataFrame(dict(enumerate(columns)), copy=False)
+    return _FORMULA.sub("'", str(text))
+
+
+def inert_table(frame: pd.DataFrame) -> pd.DataFrame:
+    """Make a table's names and text `inert`. Numbers are left alone, and not copied."""
+    columns = {}
+    for name, cells in frame.items():
+        if not pd.api.types.is_numeric_dtype(cells):
+            cells = cells.map({text: inert(text) for text in cells.dropna().unique()})
+        columns[inert(name)] = cells
+    return pd.DataFrame(columns, copy=False)
+
+
+def safe_csv(frame: pd.DataFrame) -> bytes:
+    """Return CSV that Excel opens as UTF-8, with no live formulas."""
     file = io.BytesIO()
     # Text is quoted so that a program that splits at semicolons finds no new cell inside it.
-    header = [_inert(name) for name in frame.columns]
-    safe.to_csv(
-        file, header=header, index=False, encoding="utf-8-sig", quoting=csv.QUOTE_NONNUMERIC
-    )
+    inert_table(frame).to_csv(file, index=False, encoding="utf-8-sig", quoting=csv.QUOTE_NONNUMERIC)
     return file.getvalue()
 
 
@@ -79,10 +86,6 @@ def split_table(dataset: Dataset, split: Split) -> pd.DataFrame:
         parts[held] = f"fold {number}"
     frame.insert(len(names), unused_name("part", frame), parts)
     return frame
-
-
-def _inert(cell: object) -> str:
-    return _FORMULA.sub("'", str(cell))
 
 
 def unused_name(name: str, taken: Container[str]) -> str:

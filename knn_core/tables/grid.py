@@ -14,7 +14,7 @@ from knn_core.arrays import Ints
 from knn_core.tables.limits import HEAD_ROWS, check_size
 from knn_core.tables.notes import TableError
 
-_BATCH_CELLS = 100_000
+_BATCH_CELLS, _BATCH_ROWS = 20_000, 100
 
 
 @dataclass(eq=False)
@@ -67,7 +67,7 @@ def gather(rows: Iterable[list[str]]) -> Grid:
         batch.append(row)
         numbers.append(number)
         lengths.append(length)
-        if len(batch) * width >= _BATCH_CELLS:
+        if len(batch) >= _BATCH_ROWS and len(batch) * width >= _BATCH_CELLS:
             store()
     if batch:
         store()

@@ -6,7 +6,7 @@ MB = 2**20
 MAX_BYTES = 50 * MB
 MAX_ROWS = 250_000
 MAX_COLUMNS = 2_000
-MAX_CELLS = 10_000_000
+MAX_CELLS = 8_000_000
 MAX_CLASSES = 100
 
 # A workbook is unpacked whole, at about 70 bytes a cell, so it gets less room than text does.

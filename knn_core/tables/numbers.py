@@ -75,7 +75,10 @@ class Numbers:
             if mark != decimal:
                 values[cells] = (values[cells] * 1000).round(9)
                 self.notes.append(Note(f"Read “{mark}” as a thousands separator.", self.name))
-        if "," in self.marks or (decimal == "," and "," in self.doubts):
+        if len(self.marks) > 1:
+            text = "Some cells have “.” as the decimal mark and some “,”. Read each as it stands."
+            self.notes.append(Note(text, self.name, caution=True))
+        elif "," in self.marks or (decimal == "," and "," in self.doubts):
             self.notes.append(Note("Read “,” as the decimal mark.", self.name))
         whole = (values == np.rint(values)).all() and np.abs(values).max() < 2**53
         return values.astype(np.int64) if whole else values

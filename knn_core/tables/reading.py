@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO
 
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from knn_core.arrays import Ints, Progress, part_of
@@ -89,7 +90,10 @@ def load_table(
     """Read a file as `read_table` does, and keep the notes on it."""
     data = _bytes(source)
     load = _load_workbook if workbooks.is_workbook(data) else _load_text
-    return load(data, form or Format(), progress)
+    try:
+        return load(data, form or Format(), progress)
+    finally:
+        pa.default_memory_pool().release_unused()
 
 
 def _load_workbook(data: bytes, form: Format, progress: Progress | None) -> Table:

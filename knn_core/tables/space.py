@@ -29,8 +29,9 @@ class Space:
         scaler = SCALERS[scaling]
         texts = [feature for feature in features if feature.categories]
         categories = [np.arange(len(text.categories), dtype=np.float64) for text in texts]
-        for_numbers = make_pipeline(
-            SimpleImputer(keep_empty_features=True), scaler() if scaler else "passthrough"
+        for_numbers = make_pipeline(  # In place, on the copy that ColumnTransformer makes.
+            SimpleImputer(keep_empty_features=True, copy=False),
+            scaler(copy=False) if scaler else "passthrough",
         )
         for_texts = make_pipeline(
             SimpleImputer(strategy="most_frequent", keep_empty_features=True),
@@ -63,7 +64,7 @@ class Space:
         row = np.array(values, dtype=np.float64)
         if self._scaled:
             scaler = self._transformer["numbers"][-1]
-            row[: self._scaled] = scaler.inverse_transform([row[: self._scaled]])[0]
+            row[: self._scaled] = scaler.inverse_transform(row[None, : self._scaled])[0]
         return row
 
 

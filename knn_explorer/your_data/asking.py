@@ -7,9 +7,12 @@ import pandas as pd
 import streamlit as st
 
 from knn_core.arrays import Floats
-from knn_core.tables.dataset import Dataset, encode
+from knn_core.tables.dataset import Dataset, Feature
+from knn_core.tables.export import inert
 from knn_core.tables.notes import TableError
 from knn_explorer.text import as_sentence
+
+_MAX_CELLS = 60
 
 
 @dataclass(eq=False)
@@ -63,31 +66,32 @@ def row_control(question: Question, dataset: Dataset, key: str) -> None:
 
 def value_editor(question: Question, dataset: Dataset) -> None:
     """Draw the row's features as cells to type in."""
-    key, features = f"table-cells-{question.version}", dataset.features
-    values = question.values(dataset)
-    cells = {
-        f.name: pd.Series([f.decode(value)], dtype=object if f.categories else np.float64)
-        for f, value in zip(features, values.tolist(), strict=True)
-    }
+    key, values = f"table-cells-{question.version}", question.values(dataset).copy()
+    features = [  # Inert, since the editor's toolbar can save the row as CSV.
+        Feature(inert(feature.name), tuple(map(inert, feature.categories)))
+        for feature in dataset.features[:_MAX_CELLS]
+    ]
     # Columns go by number, since Streamlit gives a meaning of its own to a name such as "_index".
     config = {
-        str(number): st.column_config.SelectboxColumn(f.name, options=f.categories[:1000])
+        str(number): st.column_config.SelectboxColumn(f.name, options=f.categories)
         if f.categories
         else st.column_config.NumberColumn(f.name)
         for number, f in enumerate(features)
     }
+    cells = [feature.decode(value) for feature, value in zip(features, values, strict=False)]
 
     def typed() -> None:
-        for number, cell in st.session_state[key]["edited_rows"].get(0, {}).items():
-            cells[features[int(number)].name] = pd.Series([cell])
         try:
-            question.change(encode(pd.DataFrame(cells), features).to_numpy()[0])
+            for number, cell in st.session_state[key]["edited_rows"].get(0, {}).items():
+                values[int(number)] = features[int(number)].encode(pd.Series([cell]))[0]
         except TableError as error:
-            question.change(question.changed)
             st.toast(as_sentence(error))
+        question.change(values)
 
+    if len(features) < len(values):
+        st.caption(f"The first {len(features)} of its {len(values):,} features")
     st.data_editor(
-        pd.DataFrame(dict(zip(config, cells.values(), strict=True))),
+        pd.DataFrame([cells], columns=list(config)),
         column_config=config,
         hide_index=True,
         placeholder="–",

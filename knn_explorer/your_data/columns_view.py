@@ -7,6 +7,7 @@ from knn_core.tables.dataset import treatment
 from knn_explorer.shell import picture_and_answer, try_this
 from knn_explorer.your_data import choices, wording
 from knn_explorer.your_data.choices import Plan
+from knn_explorer.your_data.downloads import show_table
 from knn_explorer.your_data.study import Study
 
 _PREVIEW_CELLS = 20_000
@@ -27,9 +28,8 @@ def show(plan: Plan, study: Study | None) -> None:
             for note in notes:
                 if note.column in done and note not in listed:
                     done[note.column] += f" {note.text}"
-            st.dataframe(
+            show_table(
                 pd.DataFrame({"Column": list(done), "What was done": list(done.values())}),
-                hide_index=True,
                 height=min(318, 38 + 35 * len(done)),
                 alt="What was done to each column.",
             )
@@ -37,10 +37,10 @@ def show(plan: Plan, study: Study | None) -> None:
         first = table.frame.iloc[: min(200, _PREVIEW_CELLS // table.frame.shape[1])]
         part = f"first {len(first):,} " * (len(first) < len(table.frame))
         st.caption(f"The {part}rows, as they were read")
-        st.dataframe(
+        show_table(
             first.set_axis(table.row_numbers[: len(first)]),
             height=min(248, 38 + 35 * len(first)),
-            placeholder="–",
+            hide_index=False,
             alt="The first rows of the table.",
         )
         try_this("Keep only two features. The Neighbors picture is then exactly the model.")

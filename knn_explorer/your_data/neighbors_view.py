@@ -81,7 +81,7 @@ def _live(study: Study, model: Model, canvas: _Canvas, k: int, key: object) -> N
     question = remembered(
         "table question", (plan.source.key, plan.features), lambda: _central(model, picture)
     )
-    if news := plane_input("table-plane").query:
+    if news := plane_input("plane").query:
         moved = picture.move(model.place(question.values(dataset)), np.array(news))
         question.change(np.array([float(f"{v:.6g}") for v in model.space.values_at(moved)]))
     point, place = model.place(question.values(dataset)), question.own_place(dataset)
@@ -91,7 +91,6 @@ def _live(study: Study, model: Model, canvas: _Canvas, k: int, key: object) -> N
     with left:
         _plane(model, canvas, picture.project(point), explanation, place, key)
         st.caption(_caption(model, picture))
-        value_editor(question, dataset)
     with right:
         with controls.bar():
             row_control(question, dataset, "table-row")
@@ -106,8 +105,9 @@ def _live(study: Study, model: Model, canvas: _Canvas, k: int, key: object) -> N
             neighbors=model.row_numbers[explanation.neighbors],
             equally_near=model.row_numbers[explanation.equally_near],
         )
-        verdict("table-verdict", numbered, dataset.class_names, note=_truth(model, place))
-        try_this("Drag the **?**, or type in a cell under the picture, to ask about a new row.")
+        verdict("verdict", numbered, dataset.class_names, note=_truth(model, place))
+        try_this("Drag the **?**, or type in a cell below, to ask about a new row.")
+    value_editor(question, dataset)
 
 
 def _central(model: Model, picture: Picture) -> Question:
@@ -143,7 +143,7 @@ def _plane(
     linked = np.searchsorted(rows, explanation.neighbors)
     outline = ball(at, explanation.distances[-1], metric, canvas.bounds) if flat else None
     plane(
-        "table-plane",
+        "plane",
         remembered(
             "table backdrop", (key, rule and (k, rule), complete or rows.tobytes()), backdrop
         ),

@@ -13,7 +13,7 @@ from knn_explorer.setting_types import Choice
 from knn_explorer.settings import WEIGHTS
 from knn_explorer.shell import picture_and_answer, try_this
 from knn_explorer.your_data import choices, wording
-from knn_explorer.your_data.downloads import csv_button
+from knn_explorer.your_data.downloads import csv_button, show_table
 from knn_explorer.your_data.study import Study, identity, model_of
 from knn_explorer.your_data.uploads import Source, inbox
 
@@ -51,14 +51,14 @@ def show(study: Study, k: int) -> None:
         text = (
             f"Predicted {count(len(predictions.answers), 'test row' if rows == 'test' else 'row')}."
         )
-        statement("table-predictions", text, f"Each is from its {k} nearest among {known}.")
+        statement("verdict", text, f"Each is from its {k} nearest among {known}.")
         _downloads(model, predictions)
     with picture:
         most = min(1_000, _PREVIEW_CELLS // predictions.queries.table.frame.shape[1])
         shown = prediction_table(study.dataset, predictions, most)
         if study.plan.target in shown and rows != "blank":
             shown.insert(2, study.plan.target, shown.pop(study.plan.target))
-        st.dataframe(shown, hide_index=True, placeholder="–", alt="Each row with its prediction.")
+        show_table(shown, alt="Each row with its prediction.")
         if len(shown) < len(predictions.answers):
             st.caption(f"These are the first {len(shown):,}. The download has them all.")
         wording.show_notes([*(other.table.notes if other else ()), *predictions.queries.notes])

@@ -5,7 +5,7 @@ import numpy as np
 from knn_core.arrays import Floats
 from knn_core.tables.notes import quote, shorten
 from knn_core.tables.space import distance_shares
-from knn_explorer import charts
+from knn_explorer import charts, jobs
 from knn_explorer.components.verdict import statement
 from knn_explorer.palette import COLORS
 from knn_explorer.shell import picture_and_answer, try_this
@@ -22,7 +22,9 @@ def show(study: Study) -> None:
     plan, dataset = study.plan, study.dataset
     scalings = "none", "standard" if plan.scaling == "none" else plan.scaling
     plans = [plan._replace(scaling=scaling) for scaling in scalings]
-    unscaled, scaled = (scored(each, dataset, study.split) for each in plans)
+    studies = jobs.in_turn(range(2), lambda n: scored(plans[n], dataset, study.split))
+    if len(studies) < 2:
+        return
     shares = compute(
         plan,
         "shares",
@@ -30,7 +32,7 @@ def show(study: Study) -> None:
         "Measuring distances",
         lambda _: [distance_shares(dataset, scaling, plan.metric) for scaling in scalings],
     )
-    if not (unscaled and scaled and shares):
+    if not shares:
         return
     titles = ["Unscaled", f"{SCALING.options[scalings[1]]} scaling"]
     names = [feature.name for feature in dataset.features]
@@ -38,10 +40,10 @@ def show(study: Study) -> None:
     with picture:
         _bars(names, shares, titles)
     with answer:
-        top, results = int(shares[0].argmax()), (unscaled.result, scaled.result)
+        top, results = int(shares[0].argmax()), [each.result for each in studies.values()]
         before, after = (wording.score(dataset, r.validation.mean.max()) for r in results)
         statement(
-            "table-scaling",
+            "verdict",
             f"Unscaled, {quote(names[top])} makes up {shares[0][top]:.0%} of the distance. "
             f"Scaled, it makes up {shares[1][top]:.0%}.",
             f"The best cross-validated {wording.score_name(dataset)} is {before} unscaled, "

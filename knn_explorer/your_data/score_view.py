@@ -15,7 +15,7 @@ from knn_explorer.scripts import show_the_code
 from knn_explorer.settings import WEIGHTS
 from knn_explorer.shell import picture_and_answer, try_this
 from knn_explorer.your_data import wording
-from knn_explorer.your_data.downloads import csv_button
+from knn_explorer.your_data.downloads import csv_button, show_table
 from knn_explorer.your_data.script import TABLE_FILE, score_script
 from knn_explorer.your_data.study import Study
 
@@ -26,15 +26,16 @@ def show(study: Study, k: int) -> None:
     picture, answer = picture_and_answer()
     with picture:
         _curve(study, k)
-        with st.container(horizontal=True):
-            show_the_code(lambda: score_script(study, WEIGHTS.value), "knn_score.py")
-            csv_button(
-                "Table for the code", TABLE_FILE, lambda: split_table(study.dataset, study.split)
-            )
     with answer:
         _verdict(study)
         (_errors if study.dataset.regression else _mistakes)(study)
         try_this("Change the seed of the split, under More. How much of the score was luck?")
+
+
+def code_buttons(study: Study) -> None:
+    """Offer the script that reproduces the score, and the table that it reads."""
+    show_the_code(lambda: score_script(study, WEIGHTS.value), "knn_score.py")
+    csv_button("Table for the code", TABLE_FILE, lambda: split_table(study.dataset, study.split))
 
 
 def _curve(study: Study, k: int) -> None:
@@ -56,7 +57,7 @@ def _curve(study: Study, k: int) -> None:
         [low - room, high + room / 4],
         key="table-curve",
         marks={f"best k = {result.k}": result.k},
-        height=370,
+        height=420,
     )
     rows = f"{len(split.train):,} training rows"
     if split.scored < len(split.train):
@@ -82,18 +83,16 @@ def _verdict(study: Study) -> None:
         text = f"{np.sum(truth == result.predicted):,} of {rows} right: {score}."
         beside = f"Always guessing the majority gets {floor}."
     note = f"{beside} This is at k = {result.k}, which was chosen without these rows."
-    statement("table-score", text, note)
+    statement("verdict", text, note)
 
 
 def _mistakes(study: Study) -> None:
     truth, names = study.dataset.y[study.split.test], study.dataset.class_names
     matrix("table-matrix", confusion(truth, study.result.predicted, len(names)), names)
     share = st.column_config.NumberColumn(format="%.2f")
-    st.dataframe(
+    show_table(
         class_scores(truth, study.result.predicted, names),
-        hide_index=True,
         column_config=dict.fromkeys(("precision", "recall", "F1"), share),
-        placeholder="–",
         alt="Precision, recall and F1 of each class on the test rows.",
     )
 

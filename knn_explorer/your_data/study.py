@@ -63,10 +63,16 @@ def scored(plan: Plan, dataset: Dataset, split: Split) -> Study | None:
 def model_of(study: Study, training_only: bool = False) -> Model | None:
     """Return the model of every row with a target, or of the training rows."""
     plan, among = study.plan, study.split.train if training_only else slice(None)
+
+    def build(_: Progress) -> Model:
+        model = Model(study.dataset, plan.scaling, plan.metric, among)
+        model.index.search(model.space.points[:1], 1)  # The first search sets the index up.
+        return model
+
     return compute(
         plan,
         "model",
         (identity(plan), training_only),
         "Placing the rows",
-        lambda _: Model(study.dataset, plan.scaling, plan.metric, among),
+        build,
     )

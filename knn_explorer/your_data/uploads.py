@@ -82,7 +82,8 @@ class Inbox:
                 self._sheets = tuple(outcome.sheets)
         if self._refusal:
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.error(as_sentence(self._refusal))
+                # Narrow, so that the open upload panel does not cover it.
+                st.error(as_sentence(self._refusal), width=720)
                 st.button("Dismiss", key=f"{self.slot}-dismiss", on_click=self._dismiss)
         return arrived
 

@@ -7,9 +7,9 @@ import streamlit as st
 
 from knn_core.evaluation import Validation
 from knn_core.tables.dataset import Dataset
-from knn_core.tables.notes import Note, count, quote, some
+from knn_core.tables.notes import Note, count, quote, shorten, some
 from knn_explorer import charts
-from knn_explorer.text import as_sentence
+from knn_explorer.text import as_sentence, in_markdown
 from knn_explorer.your_data.study import Study
 
 
@@ -49,8 +49,6 @@ def show_summary(study: Study) -> None:
     dataset, source = study.dataset, study.plan.source
     task = "regression" if dataset.regression else count(len(dataset.classes), "class", "es")
     line = f"{count(len(dataset.rows), 'row')}, {count(len(dataset.features), 'feature')}, {task}."
-    if not source.public:
-        line = f"{quote(source.name)} has {line}"
     used = {study.plan.target, *study.plan.features}
     unused = [quote(c.name) for c in source.columns.values() if c.objection and c.name not in used]
     rows = len(source.table.frame) - len(dataset.rows)
@@ -58,12 +56,13 @@ def show_summary(study: Study) -> None:
         line += f" Left out: {some(left, 3)}."
     headline = (
         f" Test {score_name(dataset)} {score(dataset, study.result.score)}, "
-        f"at the k = {study.result.k} that cross-validation chose."
+        f"at the k\xa0=\xa0{study.result.k} that cross-validation chose."
     )
     cautions = [note for note in (*source.table.notes, *dataset.notes) if note.caution]
     more = f" See Columns for {len(cautions) - 1} more." * (len(cautions) > 1)
     check = f"  \n:material/info: {as_sentence(cautions[0])}{more}" if cautions else ""
-    st.caption(as_sentence(line) + headline + check)
+    name = "" if source.public else f"{in_markdown(shorten(source.name, 40))}: "
+    st.caption(name + as_sentence(line) + headline + check)
 
 
 def show_notes(notes: Sequence[Note]) -> None:

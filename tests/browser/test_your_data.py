@@ -51,7 +51,7 @@ def neighbors(app):
 
 
 def chosen_k(app):
-    return int(re.search(r"k = (\d+)", app.page.get_by_text("Test accuracy").inner_text())[1])
+    return int(re.search(r"k\s=\s(\d+)", app.page.get_by_text("Test accuracy").inner_text())[1])
 
 
 def test_it_opens_on_a_sample_and_a_picked_row_gets_scikit_learns_neighbors(app):

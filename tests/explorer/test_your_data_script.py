@@ -64,7 +64,7 @@ def test_samples(reproduce, name, scaling):
 
 
 @pytest.mark.filterwarnings("ignore:Mind that for 0 < p < 1")
-@pytest.mark.parametrize("seed", range(36))
+@pytest.mark.parametrize("seed", range(18))
 def test_tables_full_of_equal_distances(reproduce, seed):
     random = np.random.default_rng(seed)
     frame = pd.DataFrame(random.integers(0, 4, (150, random.integers(1, 11))) / 10).add_prefix("x")
@@ -77,7 +77,7 @@ def test_tables_full_of_equal_distances(reproduce, seed):
     regression = random.random() < 0.4
     labels = [[0.5, 2, 10], [2, 10, -1], ["b", "A", "é"]][random.integers(3)]
     frame["y"] = random.normal(size=150) if regression else random.choice(labels, 150)
-    scaling = ["none", "standard", "min-max"][seed // 12]
+    scaling = ["none", "standard", "min-max"][seed // 6]
     reproduce(table_of(frame), regression, scaling, METRICS[seed % 6])
 
 

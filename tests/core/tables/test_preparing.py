@@ -97,7 +97,7 @@ def test_rows_that_are_left_out_are_named(dataset_of):
         ({"x": range(101), "y": range(101)}, False, "limit is 100 classes"),
         ({"x": [1e200] * 6, "y": range(6)}, True, "too large"),
         ({"x": list(map(str, range(2001))), "y": 0}, True, "each category.*2,000 columns"),
-        ({"x": [str(n % 1001) for n in range(10_000)], "y": 0}, True, "10,000,000 cells"),
+        ({"x": [str(n % 1001) for n in range(10_000)], "y": 0}, True, "8,000,000 cells"),
     ],
 )
 def test_refusals_name_the_cause(dataset_of, frame, regression, cause):

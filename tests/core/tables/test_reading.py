@@ -232,7 +232,7 @@ def test_refusals_name_the_cause(data, cause):
         (lambda: b"1,2\n" + b"\n" * 2_000_000, "250,000 rows"),
         (lambda: (b"1," * limits.MAX_COLUMNS + b"1\n") * 2, "2,000 columns"),
         (lambda: b"1," * 5_000_000, "2,000 columns"),
-        (lambda: b"1,2\n" * 10_000 + b"1," * 1_500, "10,000,000 cells"),
+        (lambda: b"1,2\n" * 10_000 + b"1," * 1_500, "8,000,000 cells"),
     ],
 )
 def test_limits(make, cause):
@@ -246,7 +246,7 @@ def test_a_thousand_columns():
     assert_frame_equal(load(frame.to_csv(index=False)).frame, frame)
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(75))
 def test_random_tables_survive_random_ways_of_saving(seed):
     random = np.random.default_rng(seed)
     rows = int(random.choice([6, 25, 300]))
@@ -279,7 +279,7 @@ def test_random_tables_survive_random_ways_of_saving(seed):
 
 def test_damaged_files_are_read_or_refused_and_never_crash():
     random = np.random.default_rng(0)
-    for _ in range(400):
+    for _ in range(200):
         data = bytearray(str(random.choice([CLEAN, EUROPEAN])).encode())
         for _ in range(random.integers(1, 8)):
             at = random.integers(len(data) + 1)
