@@ -47,7 +47,7 @@ class Tab:
         """Send a component's message, and check that the answer is to this very message."""
         self._messages += 1
         message["id"] = f"{id(self)}.{self._messages}"
-        await self.set(key, json_value=json.dumps({"message": message}))
+        await self.set(key, json_value=json.dumps({"message": json.dumps(message)}))
         if self.payloads[key]["answered"] != message["id"]:
             raise ValueError(f"{key} answered another message")
 

@@ -47,7 +47,7 @@ class Channel {
 
   // A message can be lost while the connection is down. The server ignores repeats.
   post(attempt) {
-    this.setState("message", { ...this.flying, attempt });
+    this.setState("message", JSON.stringify({ ...this.flying, attempt }));
     this.timer = setTimeout(() => this.post(attempt + 1), 3000);
   }
 

@@ -14,7 +14,8 @@ Message = dict[str, Any]
 
 def receive(key: str) -> Message | None:
     """Return the component's message if it is new. Call it before mounting."""
-    message: Message | None = st.session_state.get(key, {}).get("message")
+    # It travels as one string, since Streamlit deep-copies a component's state at every look.
+    message: Message | None = json.loads(st.session_state.get(key, {}).get("message") or "null")
     if message is None or _answered().get(key) == message["id"]:
         return None
     _answered()[key] = message["id"]

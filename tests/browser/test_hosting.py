@@ -49,8 +49,8 @@ def test_the_wheel_runs_from_any_folder_with_no_home(new_app, tmp_path):
     subprocess.run([*pip, "wheel", "--no-deps", "-w", tmp_path, ROOT], check=True)
     wheel = next(tmp_path.glob("*.whl"))
     subprocess.run([*pip, "install", "--no-deps", "--target", site, wheel], check=True)
-    # A home below a plain file cannot be written to, even by root.
-    env = {"PYTHONPATH": str(site), "HOME": str(wheel / "home")}
+    # Not even root can make a folder under /proc.
+    env = {"PYTHONPATH": str(site), "HOME": "/proc/no-home"}
     where = [sys.executable, "-c", "import knn_explorer; print(knn_explorer.SITE)"]
     assert str(site) in subprocess.check_output(where, cwd=tmp_path, env=env, text=True)
 
