@@ -51,7 +51,7 @@ class Metric:
         with np.errstate(over="ignore"):
             if self.name == "chebyshev":
                 return reduce(np.maximum, (np.abs(x - y) for x, y in zip(a, b, strict=True)))
-            return _sum_of_powers(a, b, self.p) ** (1 / self.p)
+            return np.asarray(_sum_of_powers(a, b, self.p) ** (1 / self.p))
 
 
 def _sum_of_powers(a: Floats, b: Floats, p: float) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from knn_core.metrics import Metric
 
 _ROUNDOFF = 2.0**-53
-_SMALLEST = float(np.finfo(np.float64).smallest_normal)
+SMALLEST = float(np.finfo(np.float64).smallest_normal)
 
 
 class Reach(NamedTuple):
@@ -35,7 +35,7 @@ def reach(metric: Metric, norm: float, width: int) -> Reach:
     p = metric.p
     rounding = 4 * _ROUNDOFF * ((width + 2) / min(p, 1) + 750)
     gain = np.sqrt(2) if metric.name == "cosine" else width ** max(0, 1 / norm - 1 / p)
-    lost = (width * _SMALLEST) ** (1 / max(power for power in (p, norm, 2) if power < np.inf))
+    lost = (width * SMALLEST) ** (1 / max(power for power in (p, norm, 2) if power < np.inf))
     return Reach(float(gain * (1 + rounding)), float(4 * gain * lost))
 
 

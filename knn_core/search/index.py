@@ -84,7 +84,10 @@ class Index:
         count, width = self.points.shape
         narrow = width <= _EVER_TREE_COLUMNS
         tiny = queries * count * (width + 10) < 600_000
-        if tiny or width > _WIDEST_SCAN or (narrow and not tree_pays(count, k)):
+        # The first few queries cost less to measure than the points do to prepare, if they
+        # need no converting.
+        few = self._asked <= 4 and self.points.dtype == np.float64 and self.metric.name != "cosine"
+        if tiny or few or width > _WIDEST_SCAN or (narrow and not tree_pays(count, k, self.metric)):
             return Direct(self.points, self.metric)
         # A tree needs no compiler, so it takes small work. It takes as long to build as a scan
         # takes for about 2,000 queries, and on many points it may then be far quicker.

@@ -1,6 +1,6 @@
 """Search in many dimensions: scan short codes, and measure only the points they cannot rule out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -85,7 +85,7 @@ class Scan:
     def _cost(self, share_measured: float) -> float:
         """Estimate the time that a query spends on a point, in bytes of code compared."""
         rows = self._points.rows
-        column = {"minkowski": 2000, "cosine": 100}.get(self._metric.name, 10 * rows.itemsize)
+        column = {"minkowski": 400, "cosine": 100}.get(self._metric.name, 10 * rows.itemsize)
         return float(self.code_bytes + share_measured * (3000 + column * rows.shape[1]))
 
 
@@ -97,17 +97,17 @@ def build_scan(points: Array, metric: Metric, progress: Progress | None = None) 
     size = min(len(rows), _SAMPLE_ROWS if large else 256, max(256, 2**21 // rows.shape[1]))
     sample = readable(rows[np.random.default_rng(0).choice(len(rows), size, replace=False)])
     make_coders = euclidean_coders if _norm(metric) == 2 else manhattan_coders
+    coders: Iterator[Coder] = make_coders(metric.prepare(sample), shorten=large)
     if not large:
-        return Scan(rows, metric, next(make_coders(metric.prepare(sample), False)), progress)
-    queries, sample = sample[:_TRIAL_QUERIES], sample[_TRIAL_QUERIES:]
-    cost, coder = _cheapest(make_coders(metric.prepare(sample), True), sample, queries, metric)
+        return Scan(rows, metric, next(coders), progress)
+    cost, coder = _cheapest(coders, sample[_TRIAL_QUERIES:], sample[:_TRIAL_QUERIES], metric)
     built = Scan(rows, metric, coder, progress)
     built.pair_cost = cost
     return built
 
 
 def _cheapest(
-    coders: Iterable[Coder], sample: Array, queries: Array, metric: Metric
+    coders: Iterator[Coder], sample: Array, queries: Array, metric: Metric
 ) -> tuple[float, Coder]:
     trials: list[tuple[float, Coder]] = []
     for coder in coders:

@@ -12,9 +12,22 @@ from knn_core.search.bounds import nearest_norm, reach
 from knn_core.search.direct import BLOCK_CELLS, Direct, smallest
 
 
-def tree_pays(count: int, k: int) -> bool:
+def tree_pays(count: int, k: int, metric: Metric) -> bool:
     """Say whether a tree finds k of `count` points sooner than measuring them all."""
-    return count > 40 + 16 * k
+    return _first_ask(k, metric) < _most_asked(count, metric)
+
+
+def _first_ask(k: int, metric: Metric) -> int:
+    """Guess how many points must be proposed: more, the less the metric is like a quick norm."""
+    if metric.name != "minkowski":
+        return k + 1
+    return 4 * k + 4 if metric.p < 1 else 3 * k // 2 + 3
+
+
+def _most_asked(count: int, metric: Metric) -> int:
+    """Return how many proposals cost as much as measuring all. Powers make measuring slow."""
+    slow = metric.name == "minkowski" and metric.p != 0.5
+    return count // (3 if slow else 14)
 
 
 class Tree:
@@ -33,16 +46,18 @@ class Tree:
 
     def block_size(self, k: int) -> int:
         """Return the most queries to search at a time."""
-        return max(1, min(BLOCK_CELLS // (2 * k), max(128, 8192 >> self._tree.m)))
+        return max(1, min(BLOCK_CELLS // (2 * k), max(256, 2**14 >> self._tree.m)))
 
     def search(self, queries: Array, k: int) -> Neighbors:
         """Return the k nearest points to each query."""
-        return self._search(queries, k, 2 * k + 2 if self._metric.name == "minkowski" else k + 1)
+        if self._thinned is not None and self._thinned[0] == k:
+            return self._search_thinned(queries, k)
+        return self._search(queries, k, _first_ask(k, self._metric))
 
     def _search(self, queries: Array, k: int, asked: int) -> Neighbors:
-        if asked > 8 * k and self._copies_before.max() >= 2 * k:
+        if asked > 3 * _first_ask(k, self._metric) and self._copies_before.max() >= 2 * k:
             return self._search_thinned(queries, k)
-        if not tree_pays(self._tree.n, asked - 1):
+        if asked >= _most_asked(self._tree.n, self._metric):
             direct = Direct(self._points, self._metric)
             parts = _split(queries, direct.block_size(k))
             return Neighbors.stack([direct.search(part, k) for part in parts])
@@ -56,14 +71,24 @@ class Tree:
     def _propose(self, queries: Floats, k: int, asked: int) -> tuple[Neighbors, Bools]:
         """Return the best k of the tree's `asked` points, and whether no other could beat them."""
         apart, rows = self._tree.query(queries, asked, p=self._norm)
+        distances = apart[:, :k].copy()
+        # In the tree's own norm, only a query with ties needs its points put in order.
+        again: Ints | slice = slice(None)
+        if self._metric.name not in ("cosine", "minkowski"):
+            again = np.flatnonzero((apart[:, 1:] == apart[:, :-1]).any(axis=1))
+        distances[again], rows[again, :k] = self._measure(queries[again], rows[again], k)
+        last = np.sqrt(distances[:, -1]) if self._metric.name == "cosine" else distances[:, -1]
+        beyond = (apart[:, -1] - self._reach.floor) / self._reach.gain
+        sure = np.isfinite(beyond) & (beyond > last)
+        return Neighbors(distances, rows[:, :k]), sure
+
+    def _measure(self, queries: Floats, rows: Ints, k: int) -> Neighbors:
+        """Return the k nearest of each query's `rows`."""
         rows = np.minimum(rows, self._tree.n - 1)  # The tree lists no point whose norm overflows.
         rows.sort(axis=1)
         points = np.moveaxis(self._tree.data.take(rows, axis=0), 2, 0)
         distances, places = smallest(self._metric.paired(queries.T[:, :, None], points), k)
-        last = np.sqrt(distances[:, -1]) if self._metric.name == "cosine" else distances[:, -1]
-        beyond = (apart[:, -1] - self._reach.floor) / self._reach.gain
-        sure = np.isfinite(beyond) & (beyond > last)
-        return Neighbors(distances, np.take_along_axis(rows, places, axis=1)), sure
+        return Neighbors(distances, np.take_along_axis(rows, places, axis=1))
 
     def _search_thinned(self, queries: Array, k: int) -> Neighbors:
         """Search only the first k copies of each point, since no later one can be a neighbor."""
