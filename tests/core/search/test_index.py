@@ -23,7 +23,7 @@ def cancel(_):
     raise Cancelled
 
 
-def work(shape, queries=5000):
+def work(shape, queries=10_000):
     random = np.random.default_rng(0)
     return Index(random.normal(size=shape)), random.normal(size=(queries, shape[1]))
 
