@@ -39,10 +39,13 @@ class DigitReader:
     def __init__(self, method: str = DRAWING_METHOD, progress: Progress | None = None) -> None:
         self.method = method
         images, labels = shared_mnist()[0]
-        self._mnist = ImageKNN(method).fit(images, labels, part_of(progress, 0, 0.8))
+        self._mnist = ImageKNN(method).fit(images, labels, part_of(progress, 0, 0.6))
         styles, digits = synthetic_digits()
-        self._styles = ImageKNN(method).fit(styles, digits, part_of(progress, 0.9, 1))
+        self._styles = ImageKNN(method).fit(styles, digits, part_of(progress, 0.7, 0.8))
         self._labels = np.concatenate([labels, digits]).astype(np.intp)
+        self.explain(images[0])  # The first search builds the index: do it under the progress bar.
+        if progress:
+            progress(1.0)
 
     def explain(
         self, image: ArrayLike, k: int | None = None, weights: Weights = None, taught: Taught = ()
