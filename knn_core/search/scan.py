@@ -63,10 +63,9 @@ class Scan:
 
     def try_out(self, queries: Array) -> float:
         """Return the cost of a pair in a search of the points that these are a sample of."""
-        measured = self.search_and_count(queries, 1)[1] / (len(queries) * len(self._points.rows))
-        # A scan measures most near its start, so a long one measures a smaller share, unless
-        # the bound fails throughout.
-        return self._cost(measured * (0.4 + 0.6 * measured))
+        # The nearest of a small sample is about as far as the k-th of all the points.
+        measured = self.search_and_count(queries, 1)[1]
+        return self._cost(measured / (len(queries) * len(self._points.rows)))
 
     def search_and_count(self, queries: Array, k: int) -> tuple[Neighbors, int]:
         """Return what `search` does, and how many distances it measured."""
@@ -85,8 +84,8 @@ class Scan:
     def _cost(self, share_measured: float) -> float:
         """Estimate the time that a query spends on a point, in bytes of code compared."""
         rows = self._points.rows
-        column = {"minkowski": 400, "cosine": 100}.get(self._metric.name, 10 * rows.itemsize)
-        return float(self.code_bytes + share_measured * (3000 + column * rows.shape[1]))
+        column = {"minkowski": 400, "cosine": 100}.get(self._metric.name, 6 * rows.itemsize)
+        return float(self.code_bytes + share_measured * (2000 + column * rows.shape[1]))
 
 
 def build_scan(points: Array, metric: Metric, progress: Progress | None = None) -> Scan:
