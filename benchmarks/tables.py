@@ -82,6 +82,7 @@ def in_browser(url: str, data: bytes, kind: str, repeats: int) -> float:
             page.get_by_role("radio", name="Score").click()
             page.locator(".js-plotly-plot").wait_for()
             page.get_by_role("button", name="Upload a table").click()
+            page.locator(".st-key-upload").wait_for()
             chooser = page.locator("input[type=file]")
             chooser.set_input_files({"name": name, "mimeType": "text/plain", "buffer": data})
             start = time.perf_counter()  # Handing the bytes to Chromium is not the app's time.

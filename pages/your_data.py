@@ -26,14 +26,10 @@ WITH_K = {
 header = start_page("your_data", choices.VIEW)
 bar, status = controls.bar(), st.container(gap=None)
 
-uploads = inbox(choices.UPLOAD)
-with status:
-    if uploads.collect():
-        choices.TABLE.set(choices.UPLOAD)
 actions = header.actions.container(horizontal=True, width="content")
-upload = header.actions.popover("Upload a table", icon=":material/upload:", type="primary")
-with upload, st.container(width=350):
-    uploads.controls("CSV, TSV or XLSX")
+with status:
+    if inbox(choices.UPLOAD).panel(header.actions):
+        choices.TABLE.set(choices.UPLOAD)
 
 plan = choices.plan()
 with status:

@@ -22,12 +22,12 @@ class Question:
     Attributes:
         row: Its place in the table.
         changed: The encoded features of the new row, if it is one.
-        version: Counts the changes, so that the controls can start afresh after each.
+        typed: Counts the cells typed in, so that the editor forgets each once it is taken.
     """
 
     row: int
     changed: Floats | None = None
-    version: int = 0
+    typed: int = 0
 
     def values(self, dataset: Dataset) -> Floats:
         """Return the encoded features."""
@@ -39,10 +39,6 @@ class Question:
         """Return the row's place among the model's rows, if it is one of them."""
         places = np.flatnonzero(dataset.rows == self.row)
         return int(places[0]) if self.changed is None and places.size else None
-
-    def change(self, values: Floats | None) -> None:
-        """Make it a new row with these features, or with None the table's row again."""
-        self.changed, self.version = values, self.version + 1
 
 
 def row_control(question: Question, dataset: Dataset, key: str) -> None:
@@ -56,17 +52,18 @@ def row_control(question: Question, dataset: Dataset, key: str) -> None:
             below = number < numbers[question.row]
             row = int(np.searchsorted(numbers, number, "right" if below else "left")) - int(below)
             question.row = min(max(row, 0), len(numbers) - 1)
-            question.change(None)
+            question.changed = None
 
     if st.session_state.get(key, -1) != shown:
         st.session_state[key] = shown
     low, high = int(numbers[0]), int(numbers[-1])
-    st.number_input("Row", low, high, None, key=key, on_change=pick, placeholder="New", width=130)
+    width = 130 if high < 1_000 else 160
+    st.number_input("Row", low, high, None, key=key, on_change=pick, placeholder="New", width=width)
 
 
 def value_editor(question: Question, dataset: Dataset) -> None:
     """Draw the row's features as cells to type in."""
-    key, values = f"table-cells-{question.version}", question.values(dataset).copy()
+    key, values = f"table-cells-{question.typed}", question.values(dataset).copy()
     features = [  # Inert, since the editor's toolbar can save the row as CSV.
         Feature(inert(feature.name), tuple(map(inert, feature.categories)))
         for feature in dataset.features[:_MAX_CELLS]
@@ -75,7 +72,7 @@ def value_editor(question: Question, dataset: Dataset) -> None:
     config = {
         str(number): st.column_config.SelectboxColumn(f.name, options=f.categories)
         if f.categories
-        else st.column_config.NumberColumn(f.name)
+        else st.column_config.NumberColumn(f.name, format="%.6g")
         for number, f in enumerate(features)
     }
     cells = [feature.decode(value) for feature, value in zip(features, values, strict=False)]
@@ -86,7 +83,7 @@ def value_editor(question: Question, dataset: Dataset) -> None:
                 values[int(number)] = features[int(number)].encode(pd.Series([cell]))[0]
         except TableError as error:
             st.toast(as_sentence(error))
-        question.change(values)
+        question.changed, question.typed = values, question.typed + 1
 
     if len(features) < len(values):
         st.caption(f"The first {len(features)} of its {len(values):,} features")

@@ -83,7 +83,7 @@ def _live(study: Study, model: Model, canvas: _Canvas, k: int, key: object) -> N
     )
     if news := plane_input("plane").query:
         moved = picture.move(model.place(question.values(dataset)), np.array(news))
-        question.change(np.array([float(f"{v:.6g}") for v in model.space.values_at(moved)]))
+        question.changed = model.space.values_at(moved)
     point, place = model.place(question.values(dataset)), question.own_place(dataset)
     explanation = model.explain(point, k, WEIGHTS.value, place)
 
@@ -95,9 +95,9 @@ def _live(study: Study, model: Model, canvas: _Canvas, k: int, key: object) -> N
         with controls.bar():
             row_control(question, dataset, "table-row")
             across, up = _axis_settings(study, model)
-            chosen = controls.select(across, width=150), up.value
+            chosen = controls.select(across, width=136), up.value
             if chosen[0] != _PCA:
-                chosen = chosen[0], controls.select(up, width=150)
+                chosen = chosen[0], controls.select(up, width=136)
             if key != (identity(plan), None if chosen[0] == _PCA else chosen):
                 st.rerun()  # The picture is made outside this fragment.
         numbered = replace(

@@ -108,7 +108,7 @@ def score_script(study: Study, weights: str) -> str:
         "K": study.result.k,
         "WEIGHTS": weights,
     }
-    purpose = f"Reproduce the test score from kNN Explorer. Keep {TABLE_FILE} in the same folder."
+    purpose = f"Reproduce the test score. Run this beside {TABLE_FILE}."
     return script(purpose, _imports(body), values, body)
 
 

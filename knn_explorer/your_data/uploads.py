@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
+from streamlit.delta_generator import DeltaGenerator
 
 from knn_core.arrays import Progress
 from knn_core.tables import limits
@@ -63,10 +64,30 @@ class Inbox:
 
     slot: str
     source: Source | None = None
+    _open: bool = False
     _file: _File | None = None
     _waiting: bool = False
     _refusal: str = ""
     _sheets: tuple[str, ...] = ()
+
+    def panel(self, actions: DeltaGenerator) -> bool:
+        """Draw `controls` in a panel that a button among `actions` opens, and `collect`."""
+        with st.container(key="upload-panel", gap=None):
+            frame = st.container(border=True)
+            st.space("small")
+        with st.container(gap=None):
+            arrived = self.collect()
+        if arrived and len(self._sheets) < 2:
+            self._open = False
+        with frame:
+            self.controls("CSV, TSV or XLSX")
+        icon = ":material/close:" if self._open else ":material/upload:"
+        actions.button("Upload a table", icon=icon, type="primary", on_click=self._toggle)
+        # Hidden and not removed, as in a popover: that would drop a file that is still on its way.
+        st.html(
+            f"<style>.st-key-upload-panel {{ {'' if self._open else 'display: none'} }}</style>"
+        )
+        return arrived
 
     def collect(self) -> bool:
         """Read a waiting file, or show why it was refused. Return whether `source` is new."""
@@ -82,7 +103,6 @@ class Inbox:
                 self._sheets = tuple(outcome.sheets)
         if self._refusal:
             with st.container(horizontal=True, vertical_alignment="center"):
-                # Narrow, so that the open upload panel does not cover it.
                 st.error(as_sentence(self._refusal), width=720)
                 st.button("Dismiss", key=f"{self.slot}-dismiss", on_click=self._dismiss)
         return arrived
@@ -132,6 +152,9 @@ class Inbox:
         if upload := st.session_state[self.slot]:
             self._sheets = ()
             self._expect(_File(upload.file_id, upload.name, upload.getvalue(), Format()))
+
+    def _toggle(self) -> None:
+        self._open = not self._open
 
     def _dismiss(self) -> None:
         self._refusal = ""

@@ -22,11 +22,12 @@ def homes():
 
 
 def upload(app, name, data, second=False):
+    uploader = app.page.locator(".st-key-second" if second else ".st-key-upload")
     if not second:
         app.press("Upload a table")
-    place = app.page.get_by_test_id("stMain" if second else "stPopoverBody")
+    expect(uploader).to_be_visible()
     content = data.encode() if isinstance(data, str) else data
-    place.locator("input[type=file]").set_input_files(
+    uploader.locator("input[type=file]").set_input_files(
         {"name": name, "mimeType": "text/plain", "buffer": content}
     )
 
@@ -34,12 +35,8 @@ def upload(app, name, data, second=False):
 def load(app, name, data):
     upload(app, name, data)
     app.shows(re.compile(f"{name}.*Test "))
-    close(app)
-
-
-def close(app):
-    app.settle().page.keyboard.press("Escape")
-    expect(app.page.get_by_test_id("stPopoverBody")).to_have_count(0)
+    expect(app.page.locator(".st-key-upload")).to_be_hidden()
+    app.settle()
 
 
 def view(app, name):
@@ -90,7 +87,7 @@ def test_a_messy_file_gets_the_clean_files_score_and_so_does_its_script(app, hom
     script = app.download("Download knn_score.py").read_text("utf-8")
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
     assert clean.endswith(f"{float(printed.split()[-1]):.1%}.")
-    close(app)
+    app.page.keyboard.press("Escape")
     view(app, "Columns")
     app.shows("differ only in case or spaces")
 
@@ -104,7 +101,6 @@ def test_a_refused_file_keeps_the_last_and_an_option_mends_it(new_app, homes):
     app.choose("Decimal mark", "Point: 1,234.5")
     app.shows("20 rows, 1 feature,")
     expect(app.page.get_by_text("was not loaded")).to_have_count(0)
-    close(app)
     app.go("Neighbors")
     app.go("Your data")
     app.shows("20 rows, 1 feature,")
@@ -125,7 +121,6 @@ def test_a_sheet_is_chosen_and_a_second_file_predicted(app, homes):
     app.shows("120 rows")
     app.choose("Sheet", "most")
     app.shows("100 rows")
-    close(app)
     view(app, "Predict")
     expect(app.verdict).to_have_text("Predicted 20 test rows.")
     upload(app, "new.csv", homes[100:][["price", "area"]].to_csv(index=False), second=True)
@@ -139,6 +134,17 @@ def test_a_sheet_is_chosen_and_a_second_file_predicted(app, homes):
         listed.tolist()
         == (oracle[1].kneighbors(oracle[0].transform(x[100:]))[1].ravel() + 2).tolist()
     )
+
+
+def test_a_slow_upload_outlasts_the_panel(app, homes):
+    held = []
+    app.open("your_data").page.route("**/upload_file/**", lambda route: held.append(route))
+    with app.page.expect_request("**/upload_file/**"):
+        upload(app, "homes.csv", homes.to_csv(index=False))
+    app.press("Upload a table")
+    expect(app.page.locator(".st-key-upload")).to_be_hidden()
+    held[0].continue_()
+    app.shows("120 rows")
 
 
 def test_a_typed_row(app, homes):
