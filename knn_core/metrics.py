@@ -50,7 +50,8 @@ class Metric:
             return _cosine(_sum_of_powers(a, b, 2), _sum_of_powers(-a, b, 2))
         with np.errstate(over="ignore"):
             if self.name == "chebyshev":
-                return reduce(np.maximum, (np.abs(x - y) for x, y in zip(a, b, strict=True)))
+                gaps = (np.abs(x - y) for x, y in zip(a, b, strict=True))
+                return np.asarray(reduce(np.maximum, gaps))
             return np.asarray(_sum_of_powers(a, b, self.p) ** (1 / self.p))
 
 

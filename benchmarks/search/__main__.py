@@ -4,6 +4,7 @@ import argparse
 import os
 import subprocess
 import sys
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +17,7 @@ HEADER = f"| Work | {OURS} | {' | '.join(MODULES)} | Ratio | Target |\n" + "| --
 MEMORY_LIMIT = 150  # Megabytes on MNIST, and in proportion on more rows.
 
 
+@cache
 def measure(name: str, folder: Path, contender: str, *extra: str) -> float:
     """Run one measurement in a fresh process, where no other library's threads compete."""
     command = [sys.executable, "-m", "benchmarks.search.contenders", name, str(folder), contender]
@@ -86,16 +88,16 @@ def main() -> None:
             print(f"Skipping {name}: there is no folder {options.fashion}.", file=sys.stderr)
             continue
         peers = [] if options.no_peers else [p for p in peers_of(case) if find_spec(MODULES[p])]
-        times = {who: measure(name, options.fashion, who) for who in (OURS, *peers)}
+        times = {OURS: measure(name, options.fashion, OURS)}
+        times |= {peer: measure(case.peers_as_in or name, options.fashion, peer) for peer in peers}
         print(table_row(case, times), flush=True)
     if "memory" in chosen:
         print("\n| Working memory | Peak | Target |\n| --- | --- | --- |")
         for name, factor in ("mnist", 1), ("mnist-float", 1), ("mnist-255", 1), ("mnist", 10):
             peak, limit = measure(name, options.fashion, OURS, str(factor)), factor * MEMORY_LIMIT
             title = f"{CASES[name].title}, {60_000 * factor:,} rows"
-            print(
-                f"| {title} | {peak:.0f} MB | {limit} MB {'met' if peak < limit else '**missed**'} |"
-            )
+            verdict = "met" if peak < limit else "**missed**"
+            print(f"| {title} | {peak:.0f} MB | {limit} MB {verdict} |")
 
 
 if __name__ == "__main__":

@@ -27,7 +27,8 @@ class Case:
 
     A task is "predict" (fit and predict), "curve" (accuracy at every k, against one search for
     the largest), "single" (one query on a fitted model) or "first" (predict with nothing compiled).
-    Peers answer only `peer_queries`, if given, and that time is scaled to all.
+    Peers answer only `peer_queries`, if given, and that time is scaled to all. As a peer gets
+    its best input type, it does the same work here as in the case named by `peers_as_in`.
     """
 
     title: str
@@ -38,6 +39,7 @@ class Case:
     p: float = 2
     k: int = 5
     peer_queries: int | None = None
+    peers_as_in: str | None = None
 
 
 def mnist(_: Path) -> Data:
@@ -95,13 +97,15 @@ _TABLE = _table(10_000, 30, 1000)
 CASES = {
     "mnist": Case("MNIST, uint8", mnist, _BYTES),
     "fashion": Case("Fashion-MNIST, uint8", fashion, _BYTES),
-    "mnist-float": Case("MNIST, float64", partial(divided, mnist, 1), _FLOATS),
-    "fashion-float": Case("Fashion-MNIST, float64", partial(divided, fashion, 1), _FLOATS),
+    "mnist-float": Case("MNIST, float64", partial(divided, mnist, 1), _FLOATS, peers_as_in="mnist"),
+    "fashion-float": Case(
+        "Fashion-MNIST, float64", partial(divided, fashion, 1), _FLOATS, peers_as_in="fashion"
+    ),
     "mnist-255": Case("MNIST / 255", partial(divided, mnist, 255), _FLOATS),
     "fashion-255": Case("Fashion-MNIST / 255", partial(divided, fashion, 255), _FLOATS),
     "curve": Case("MNIST, accuracy at k=1..50", mnist, (("scikit-learn", 6),), "curve", k=50),
     "single": Case("MNIST, one query", mnist, (("scikit-learn", 25),), "single"),
-    "first": Case("MNIST, first use, compiling", mnist, task="first"),
+    "first": Case("MNIST, first use, compiling", mnist, task="first", peers_as_in="mnist"),
     "manhattan": Case(
         "MNIST, Manhattan", mnist, (("FAISS", 10),), metric="manhattan", peer_queries=200
     ),

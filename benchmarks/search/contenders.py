@@ -89,9 +89,9 @@ def best_seconds(contender: str, case: Case, data: Data) -> float:
     asked = len(data.queries) if contender == OURS else case.peer_queries or len(data.queries)
     if case.task == "first" and contender == OURS:
         return seconds(options[0], case, data, asked, 0)
-    part = min(asked, max(asked // 20, 10**7 // len(data.x), 50))
+    part = min(asked, max(asked // 40, 10**7 // len(data.x), 50))
     best = min(options, key=lambda option: seconds(option, case, data, part, 0.1))
-    return seconds(best, case, data, asked, 2)
+    return seconds(best, case, data, asked, 1.5)
 
 
 def working_megabytes(case: Case, data: Data, times: int) -> float:

@@ -14,7 +14,7 @@ from knn_core.search.manhattan import ManhattanCoder, manhattan_coders
 from knn_core.search.measures import WIDEST_BYTES
 from knn_core.search.storage import as_bytes, readable
 from knn_core.search.threads import map_blocks
-from knn_core.search.tiles import pack, pad
+from knn_core.search.tiles import pack, pad, panel_shape
 
 Coder = EuclideanCoder | ManhattanCoder
 
@@ -44,9 +44,10 @@ class Scan:
             codes, offsets = coder.encode(rows)
             return pack(codes), offsets
 
-        whole_panels = 16 * max(1, 2**15 // width)
+        panel_rows, _ = panel_shape(np.int16)  # Panels of uint8 are half as wide.
+        whole_panels = panel_rows * max(1, 2**15 // width)
         panels, offsets = zip(*map_blocks(encode, count, whole_panels, progress), strict=True)
-        padding = np.zeros(-count % 16, np.int32)
+        padding = np.zeros(-count % panel_rows, np.int32)
         self._points = Coded(points, np.concatenate(panels), np.concatenate([*offsets, padding]))
         self.code_bytes = self._points.codes[0, :, 0].nbytes
         self.pair_cost = self._cost(share_measured=1)
