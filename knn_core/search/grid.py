@@ -52,8 +52,8 @@ def principal_axes(grid: Array, count: int) -> Array:
     A few rounds of subspace iteration are enough: poor axes cost time, never exactness.
     """
     columns = fill_grid(grid.T)
-    axes = _orthonormal(grid[:count])
-    for _ in range(3):
+    axes = grid[:count]
+    for _ in range(2):
         along = product(fill_grid(axes), grid)
         along = along / np.maximum(np.abs(along).max(axis=1, keepdims=True), 1)
         axes = _orthonormal(product(fill_grid(along), columns))
