@@ -1,6 +1,7 @@
 """Blurred views of an image. A Gaussian blur is one matrix on each side: `rows @ image @ cols`."""
 
 from functools import cache
+from itertools import product
 
 import numpy as np
 
@@ -40,10 +41,17 @@ def _across(images: Array, matrix: Array) -> Array:
 def edge_directions(images: Pixels) -> Pixels:
     """Measure how much edge faces each of 8 directions, in each cell of a coarse grid."""
     dx, dy = slopes(images, sigma=0.7, step=1.4)
-    ax, ay = np.abs(dx), np.abs(dy)
-    straight = [dx - ay, -dx - ay, dy - ax, -dy - ax]
-    diagonal = [np.minimum(x, y) * np.float32(2**0.5) for x in (dx, -dx) for y in (dy, -dy)]
-    planes = np.maximum(np.stack(straight + diagonal, axis=1), 0)
+    # A gradient is split between the axis and the diagonal on either side of it.
+    planes = np.empty((8, *dx.shape), dtype=np.float32)
+    right, left, down, up = planes[:4]
+    right[:], down[:] = dx, dy
+    np.negative(planes[0:4:2], out=planes[1:4:2])
+    for plane, (x, y) in zip(planes[4:], product((right, left), (down, up)), strict=True):
+        np.minimum(x, y, out=plane)
+    planes[4:] *= 2**0.5
+    planes[:2] -= np.abs(dy)
+    planes[2:4] -= np.abs(dx)
+    planes = np.maximum(planes, 0, out=planes).swapaxes(0, 1)
     return to_bytes(24 * np.sqrt(blurred(planes, sigma=1.3, step=3.3)))
 
 

@@ -6,8 +6,8 @@ from knn_core.arrays import Pixels
 
 SIDE, BOX = 28, 20
 SHAPE = (SIDE, SIDE)
-PEN_WIDTH = 2.4
-"""About the width of an MNIST stroke, in pixels."""
+PEN_WIDTH = 2.0
+"""In pixels. It is at the thin end of MNIST's pens, so that small loops stay open."""
 
 
 def center_by_mass(images: Pixels) -> Pixels:

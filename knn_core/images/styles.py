@@ -4,6 +4,7 @@ import numpy as np
 from scipy.interpolate import make_interp_spline
 
 from knn_core.arrays import Floats, Pixels
+from knn_core.images.framing import PEN_WIDTH
 from knn_core.images.strokes import render_paths
 
 # A style is smooth curves through "x,y" points in a box 100 tall, with y down.
@@ -41,6 +42,7 @@ STYLES: dict[str, tuple[int, str]] = {
     "7, crossed, with a serif": (7, "2,20 4,2 | 58,0 | 28,100 / 12,56 70,52"),
     "7, crossed, with a wide bar": (7, "10,6 36,2 56,2 | 46,50 30,100 / 0,62 92,52"),
     "7, crossed low": (7, "2,14 22,1 46,5 46,48 32,100 / 4,66 80,64"),
+    "7, crossed, with a curved top": (7, "0,20 20,2 46,6 48,42 26,100 / 8,68 72,62"),
     "7, plain": (7, "0,3 62,0 | 42,48 25,100"),
     "8 with a tail": (8, "48,8 25,0 8,18 30,48 48,80 26,100 4,82 28,48 66,6"),
     "8 of two rings": (8, "30,44 8,22 30,0 52,22 30,44 4,72 30,100 58,72 30,44"),
@@ -48,6 +50,12 @@ STYLES: dict[str, tuple[int, str]] = {
     "9 with a hooked tail": (9, "55,8 30,0 4,22 20,44 46,34 56,10 | 58,60 42,96 4,92"),
     "9 with a long hook": (9, "60,6 35,0 12,20 26,42 52,34 64,12 | 68,60 48,98 18,98 0,84"),
     "9 with a flat tail": (9, "58,6 36,0 16,18 30,38 52,30 62,10 | 62,60 50,94 0,100"),
+    "9 with an open head": (9, "44,0 16,6 2,28 22,44 46,36 58,14 | 58,62 42,96 2,92"),
+    "9 like a y": (9, "22,0 6,18 12,40 38,38 54,8 | 54,60 42,96 6,90"),
+    "9 with a rising tail": (9, "58,10 36,0 12,18 26,40 52,32 62,12 | 64,64 44,98 12,94 4,68"),
+    "9 with a sharp tail": (9, "50,6 28,0 6,20 22,40 52,22 | 54,8 | 52,96 | 2,98"),
+    "9 with a looped tail": (9, "52,6 28,0 6,18 22,36 52,14 | 54,60 38,98 12,92 26,72 66,62"),
+    "9 like an S": (9, "54,20 44,2 14,6 6,28 32,40 58,50 56,84 28,100 0,90"),
     "9, curled": (9, "52,32 24,44 4,24 26,0 54,16 56,62 36,98 6,94"),
     "9 with a small head": (9, "42,4 22,2 10,18 24,30 44,14 | 48,58 36,94 8,98"),
 }
@@ -55,11 +63,13 @@ STYLES: dict[str, tuple[int, str]] = {
 _SAMPLES = 5  # Straight pieces drawn between two points of a curve.
 
 
-def synthetic_digits(per_style: int = 150, seed: int = 0) -> tuple[Pixels, Pixels]:
+def synthetic_digits(per_style: int = 200, seed: int = 0) -> tuple[Pixels, Pixels]:
     """Return `per_style` seeded variations of every style, as (n, 28, 28) images and labels."""
     rng = np.random.default_rng(seed)
     images = [
-        render_paths(_variations(outline, per_style, rng), rng.uniform(2.0, 2.8, per_style))
+        render_paths(
+            _variations(outline, per_style, rng), PEN_WIDTH * rng.uniform(0.85, 1.15, per_style)
+        )
         for _, outline in STYLES.values()
     ]
     labels = np.array([digit for digit, _ in STYLES.values()], dtype=np.uint8)
@@ -75,8 +85,8 @@ def _variations(outline: str, count: int, rng: np.random.Generator) -> Floats:
     def draw(spread: float) -> Floats:
         return rng.normal(0, spread, (count, 1))
 
-    x, y = x + draw(0.04) * np.sin(np.pi * y), y + draw(0.05) * np.sin(np.pi * y)
-    x = x * np.exp(draw(0.22)) - (0.08 + draw(0.16)) * y
+    x, y = x + draw(0.05) * np.sin(np.pi * y), y + draw(0.08) * np.sin(np.pi * y)
+    x = x * np.exp(draw(0.28)) - (0.08 + draw(0.16)) * y
     return np.stack([x, y + draw(0.13) * x], axis=-1)
 
 
