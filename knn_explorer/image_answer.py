@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
 from knn_core.arrays import Pixels
 from knn_core.explanation import Explanation
 from knn_explorer.components.gallery import Tile, gallery
@@ -22,6 +25,14 @@ def image_verdict(
     verdict(
         key, explanation, classes, names=names, ties=ties, note=note, table=False, bars=3, main=main
     )
+
+
+def beside(image: Pixels, caption: str, detail: str) -> DeltaGenerator:
+    """Draw the image that is being asked about, and return the place beside it for its verdict."""
+    with st.container(horizontal=True, wrap=False):
+        with st.container(width=96):
+            gallery("asked", [image], [Tile(caption, detail)], "The image asked about", 90)
+        return st.container()
 
 
 def neighbor_tiles(

@@ -13,6 +13,7 @@ import time
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
@@ -35,9 +36,12 @@ def _yield_to_clicks() -> None:
         os.nice(5)
 
 
-# Two lanes, so that uploads cannot hold up what the whole class is waiting for.
-_shared_lane = ThreadPoolExecutor(2, "shared-job", _yield_to_clicks)
-_private_lane = ThreadPoolExecutor(3, "private-job", _yield_to_clicks)
+@cache
+def _lane(kind: str) -> ThreadPoolExecutor:
+    """Give each kind of work its own two threads, so that a slow kind holds up no other."""
+    return ThreadPoolExecutor(2, kind, _yield_to_clicks)
+
+
 _shelves: defaultdict[str, OrderedDict[Hashable, "Job[Any]"]] = defaultdict(OrderedDict)
 _lock = threading.Lock()
 
@@ -93,7 +97,7 @@ def shared(
     with _lock:
         jobs = _shelves[shelf]
         if key not in jobs or jobs[key].spent:
-            jobs[key] = Job(key, work, _shared_lane)
+            jobs[key] = Job(key, work, _lane(shelf))
         jobs.move_to_end(key)
         job: Job[T] = jobs[key]
         for old in [other for other in jobs if jobs[other].future.done()][:-keep]:
@@ -117,7 +121,7 @@ def private(slot: str, key: Hashable, label: str, work: Callable[[Progress], T])
     if slot in jobs and jobs[slot].key != key:
         jobs.pop(slot).wanted = float("-inf")
     if slot not in jobs or jobs[slot].spent:
-        jobs[slot] = Job(key, work, _private_lane)
+        jobs[slot] = Job(key, work, _lane(f"private {slot}"))
     return _outcome(jobs[slot], label)
 
 

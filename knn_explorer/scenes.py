@@ -97,7 +97,7 @@ def bare(scene: Scene) -> Backdrop:
     return with_image(scene, None)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=128)
 def with_regions(scene: Scene, k: int, metric: Metric, rule: VoteRule) -> Backdrop:
     """Return the scene's points over their decision regions."""
     regions = knn_regions(Index(scene.points, metric), scene.labels, k, rule, scene.bounds)

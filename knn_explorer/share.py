@@ -11,20 +11,16 @@ from knn_explorer.settings import BY_PAGE
 
 
 def open_link(page: str) -> None:
-    """Apply the address's parameters once, and say what was wrong with them."""
+    """Apply the address's parameters once. Say what was wrong with them, or with a scene file."""
     params = st.query_params.to_dict()
     keys = {"v", "hide", *(setting.key for setting in BY_PAGE.get(page, ()))}
     ours = page in BY_PAGE and not keys.isdisjoint(params)
-    notices = remembered(
-        "link", (page, *params.items()), lambda: links.open_view(page, params) if ours else []
-    )
-    notices = [*notices, *_file_notices()]
-    if notices:
+    remembered("link", (page, *params.items()), lambda: _open(page, params) if ours else None)
+    if notices := _notices(page):
         lines = "".join(f"\n- {notice}" for notice in notices)
-        st.warning(f"Part of this link or file could not be used, and has its default.{lines}")
+        st.warning(f"Not all of this link or file could be used.{lines}")
     else:
         st.empty()  # Holds the notice's place, so that the page below is not mounted anew.
-    _file_notices().clear()
 
 
 def share_button(page: str) -> str | None:
@@ -79,9 +75,14 @@ def _load_file() -> str | None:
         st.error(str(error))
         return None
     loaded.append(page)  # Changes the uploader's key, which empties it.
-    _file_notices().extend(links.open_view(page, params))
+    _open(page, params)
     return page
 
 
-def _file_notices() -> list[str]:
-    return own("file notices", list)
+def _open(page: str, params: links.Params) -> None:
+    _notices(page)[:] = links.open_view(page, params)
+
+
+def _notices(page: str) -> list[str]:
+    """Return the notices, which last until the user opens another link or page."""
+    return remembered("notices", page, list)

@@ -23,7 +23,11 @@ export default component((root, channel) => {
         "aria-label": `Image ${value}. ${caption}${wrong ? ", a mistake" : ""}`,
         "data-index": value,
         title: `Image ${value}`,
-        onclick: () => channel.send((message) => { message.value = value; }),
+        onclick: () => {
+          channel.send((message) => { message.value = value; });
+          // On a phone the answer lies below the gallery.
+          document.querySelector(".st-key-verdict")?.scrollIntoView({ block: "nearest" });
+        },
       });
     });
   }

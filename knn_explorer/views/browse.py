@@ -17,7 +17,7 @@ from knn_explorer.components.gallery import Tile, clicked_tile, gallery
 from knn_explorer.components.matrix import clicked_cell, matrix
 from knn_explorer.components.pictures import difference
 from knn_explorer.components.verdict import statement
-from knn_explorer.image_answer import image_verdict, neighbor_tiles
+from knn_explorer.image_answer import beside, image_verdict, neighbor_tiles
 from knn_explorer.image_sets import WIDTH, Setup
 from knn_explorer.links import hidden, times_opened
 from knn_explorer.session import remembered
@@ -222,8 +222,8 @@ def _inspect(browser: _Browser, row: int) -> None:
     )
     explanation = explain_vote(found, browser.k, labels, np.arange(10), settings.vote_rule())
     kind = "Training" if browser.training else "Test"
-    note = f"{kind} image {row}, true label {names[truth[row]]}."
-    image_verdict("verdict", explanation, names, TIES.value, note)
+    with beside(images[row], f"Label: {names[truth[row]]}", f"{kind} image {row}"):
+        image_verdict("verdict", explanation, names, TIES.value)
     nearest = references[explanation.neighbors]
     neighbor_tiles("neighbors", explanation, nearest, names)
     tiles = [Tile("", f"vs. {neighbor}") for neighbor in explanation.neighbors]

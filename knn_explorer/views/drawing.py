@@ -17,10 +17,9 @@ from knn_core.images import (
 )
 from knn_core.images.decoding import MAX_BYTES
 from knn_explorer import controls, jobs
-from knn_explorer.components.gallery import Tile, gallery
 from knn_explorer.components.sketchpad import PEN, SIZE, Strokes, drawn_strokes, sketchpad
 from knn_explorer.components.verdict import statement
-from knn_explorer.image_answer import image_verdict, neighbor_tiles
+from knn_explorer.image_answer import beside, image_verdict, neighbor_tiles
 from knn_explorer.image_sets import method_note
 from knn_explorer.session import own
 from knn_explorer.settings import MAX_IMAGE_K, PREPARE, READER, K
@@ -116,12 +115,8 @@ def _live(desk: _Desk, reader: DigitReader | None, k: int, photo: Pixels | None)
             statement("verdict", "Go ahead and draw. The answer comes in a moment.")
             return
         explanation = reader.explain(image, k, taught=desk.taught)
-        with st.container(horizontal=True, wrap=False):
-            with st.container(width=112):
-                source = "Your drawing" if photo is None else "Your photo"
-                gallery("seen", [image], [Tile(source, "as kNN sees it")], "The 28×28 input", 100)
-            with st.container():
-                image_verdict("verdict", explanation)
+        with beside(image, "Your drawing" if photo is None else "Your photo", "as kNN sees it"):
+            image_verdict("verdict", explanation)
         neighbor_tiles(
             "neighbors",
             explanation,
