@@ -2,9 +2,12 @@
 
 import argparse
 import io
+import re
 import time
 from collections.abc import Callable
+from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 import numpy as np
@@ -74,7 +77,9 @@ def in_core(data: bytes, repeats: int) -> tuple[float, float, int]:
 def in_browser(url: str, data: bytes, kind: str, repeats: int) -> float:
     """Return the median seconds from choosing the file to seeing its curve."""
     name, seconds = "table.xlsx" if kind == "XLSX" else "table.csv", []
-    with chromium() as browser:
+    with chromium() as browser, TemporaryDirectory() as folder:
+        path = Path(folder, name)
+        path.write_bytes(data)
         for _ in range(repeats):
             page = browser.new_page()
             page.set_default_timeout(300_000)
@@ -83,10 +88,9 @@ def in_browser(url: str, data: bytes, kind: str, repeats: int) -> float:
             page.locator(".js-plotly-plot").wait_for()
             page.get_by_role("button", name="Upload a table").click()
             page.locator(".st-key-upload").wait_for()
-            chooser = page.locator("input[type=file]")
-            chooser.set_input_files({"name": name, "mimeType": "text/plain", "buffer": data})
-            start = time.perf_counter()  # Handing the bytes to Chromium is not the app's time.
-            page.get_by_text(name).filter(has_text="Test accuracy").wait_for()
+            start = time.perf_counter()
+            page.locator("input[type=file]").set_input_files(path)
+            page.get_by_text(re.compile(f"{name}: [0-9,]+ rows")).wait_for()
             page.locator("[data-test-script-state=notRunning] .js-plotly-plot").wait_for()
             seconds.append(time.perf_counter() - start)
             page.close()

@@ -34,7 +34,7 @@ def upload(app, name, data, second=False):
 
 def load(app, name, data):
     upload(app, name, data)
-    app.shows(re.compile(f"{name}.*Test "))
+    app.shows(re.compile(f"{name}: [0-9]+ rows"))
     expect(app.page.locator(".st-key-upload")).to_be_hidden()
     app.settle()
 
