@@ -57,5 +57,6 @@ def _gray(picture: Image.Image) -> Floats:
 
 
 def _shrunk(band: Image.Image) -> Floats:
-    band.thumbnail((WORKING_SIDE, WORKING_SIDE), Image.Resampling.BOX)
-    return np.asarray(band, dtype=np.float64)
+    scale = min(1, WORKING_SIDE / max(band.size))
+    width, height = (max(1, round(scale * side)) for side in band.size)
+    return np.asarray(band.resize((width, height), Image.Resampling.BOX), dtype=np.float64)

@@ -20,17 +20,20 @@ def find_digit(gray: Floats) -> Bools:
     best, digit = 0.0, np.zeros(gray.shape, dtype=bool)
     for dark in (True, False):
         ink, light = contrast(smooth, dark)
-        ink[ink * light < grain] = 0
         for level in _LEVELS[ink.max() > _LEVELS]:
-            score, mark = _best_mark(ink, change > 0.6 * level * light, level)
+            cut = np.maximum(level, grain / light)
+            score, mark = _best_mark(ink / cut, change > 0.6 * cut * light + 0.8 * grain)
+            score *= np.sqrt(level)
             if score > best:
                 best, digit = score, mark
     return digit
 
 
-def _best_mark(ink: Floats, sharp: Bools, level: float) -> tuple[float, Bools]:
-    """Score the patches of ink above `level`. Return the best, with the loose strokes beside it."""
-    inked = ink > level
+def _best_mark(ink: Floats, sharp: Bools) -> tuple[float, Bools]:
+    """Score the patches of ink above 1. Return the best, with the loose strokes beside it."""
+    inked = ink > 1
+    if not inked.any():
+        return 0.0, inked
     patches, count = ndimage.label(inked, _TOUCHING)
     boxes = np.array([[(s.start, s.stop) for s in box] for box in ndimage.find_objects(patches)])
     low, high = boxes[..., 0], boxes[..., 1]
@@ -43,14 +46,14 @@ def _best_mark(ink: Floats, sharp: Bools, level: float) -> tuple[float, Bools]:
     # fades out somewhere, or runs off the picture.
     area, outline = pixels(inked), pixels(inked & ~ndimage.binary_erosion(inked))
     crisp = pixels(inked & ~ndimage.binary_erosion(inked, border_value=1) & sharp)
-    strokes = (crisp > 0.8 * outline) & (pixels(ink > 1.5 * level) > 0.2 * area)
+    strokes = (crisp > 0.8 * outline) & (pixels(ink > 1.5) > 0.2 * area)
     # A mark is judged at about half its own contrast, where fainter things drop away from it.
-    fits = strokes & (pixels(ink > 3.2 * level) < 0.02 * area)
+    fits = strokes & (pixels(ink > 3.2) < 0.02 * area)
     fits &= (high - low)[:, 0] >= np.maximum(0.3 * sizes, max(5, 0.03 * max(ink.shape)))
-    # The best is long, strong, central and slender, unlike the sheet itself or the hole of a 0.
+    # The best is long, central and slender, unlike the sheet itself or the hole of a 0.
     slender = np.minimum(0.12 * sizes / (2 * area / outline), 1) ** 3
     central = np.exp(-6 * (((low + high) / 2 / ink.shape - 0.5) ** 2).sum(axis=1))
-    scores = fits * np.minimum(crisp, 8 * sizes) * np.sqrt(level) * central * slender
+    scores = fits * np.minimum(crisp, 8 * sizes) * central * slender
     main = scores.argmax()
     gaps = np.maximum(low - high[main], low[main] - high).max(axis=1) / sizes[main]
     beside = strokes & (gaps < 0.25) & (sizes > 0.2 * sizes[main]) & (sizes < 1.5 * sizes[main])

@@ -10,6 +10,7 @@ from knn_core.images.framing import BOX, PEN_WIDTH, SIDE, center_by_mass
 from knn_core.images.marks import find_digit
 
 _ZOOM = 8  # Strokes are thickened at this many times MNIST's size.
+_BOLDEST = 2.5  # In pixels. Bolder strokes are trimmed to this, so that gaps stay open.
 
 
 def prepare_picture(data: bytes) -> Pixels:
@@ -21,18 +22,19 @@ def prepare_picture(data: bytes) -> Pixels:
 
 
 def _framed(digit: Bools) -> Pixels:
-    """Crop, thicken a thin pen to MNIST's, fit the box and center."""
+    """Crop, bring the pen's width near MNIST's, fit the box and center."""
     large = _fitted(digit, BOX * _ZOOM) > 127
     outline = np.hypot(*np.gradient(ndimage.gaussian_filter(np.pad(large, 4) * 1.0, 1))).sum()
     width = 2 * large.sum() / max(outline, 1)
     grow = (PEN_WIDTH * _ZOOM - width) / (1 - PEN_WIDTH / BOX) / 2
     if grow > 0:
         digit = ndimage.distance_transform_edt(~np.pad(large, int(grow) + 1)) <= grow
+    elif (trim := (width - _BOLDEST * _ZOOM) / 2) > 0:
+        digit = ndimage.distance_transform_edt(np.pad(large, 1)) > trim
     small = _fitted(digit, BOX)
     spare = SIDE - np.array(small.shape)
-    image: Pixels = center_by_mass(np.pad(small, np.stack([spare // 2, -(-spare // 2)], 1))[None])[
-        0
-    ]
+    framed = np.pad(small, np.stack([spare // 2, -(-spare // 2)], 1))
+    image: Pixels = center_by_mass(framed[None])[0]
     return image
 
 

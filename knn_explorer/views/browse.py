@@ -211,18 +211,14 @@ def _shuffle() -> None:
 
 def _inspect(browser: _Browser, row: int) -> None:
     """Draw one image's vote, its neighbors and how they differ from it."""
+    (references, labels), (images, truth) = browser.data[0], browser.shown
+    names, kind = browser.setup.names, "Training" if browser.training else "Test"
     found = browser.neighbors("selected", np.array([row]))
-    if found is None:
-        statement("verdict", "Getting ready to find neighbors.")
-        return
-    (references, labels), (images, truth), names = (
-        browser.data[0],
-        browser.shown,
-        browser.setup.names,
-    )
-    explanation = explain_vote(found, browser.k, labels, np.arange(10), settings.vote_rule())
-    kind = "Training" if browser.training else "Test"
     with beside(images[row], f"Label: {names[truth[row]]}", f"{kind} image {row}"):
+        if found is None:
+            statement("verdict", "Getting ready to find neighbors.")
+            return
+        explanation = explain_vote(found, browser.k, labels, np.arange(10), settings.vote_rule())
         image_verdict("verdict", explanation, names, TIES.value)
     nearest = references[explanation.neighbors]
     neighbor_tiles("neighbors", explanation, nearest, names)

@@ -16,6 +16,7 @@ from knn_core.images import (
     render_strokes,
 )
 from knn_core.images.decoding import MAX_BYTES
+from knn_core.images.framing import SHAPE
 from knn_explorer import controls, jobs
 from knn_explorer.components.sketchpad import PEN, SIZE, Strokes, drawn_strokes, sketchpad
 from knn_explorer.components.verdict import statement
@@ -109,13 +110,14 @@ def _live(desk: _Desk, reader: DigitReader | None, k: int, photo: Pixels | None)
         try:
             image = _seen(desk.strokes) if photo is None else photo
         except ValueError as error:
-            statement("verdict", str(error))
+            with beside(np.zeros(SHAPE, np.uint8), "Nothing yet", "to read"):
+                statement("verdict", str(error))
             return
-        if reader is None:
-            statement("verdict", "Go ahead and draw. The answer comes in a moment.")
-            return
-        explanation = reader.explain(image, k, taught=desk.taught)
         with beside(image, "Your drawing" if photo is None else "Your photo", "as kNN sees it"):
+            if reader is None:
+                statement("verdict", "Go ahead and draw. The answer comes in a moment.")
+                return
+            explanation = reader.explain(image, k, taught=desk.taught)
             image_verdict("verdict", explanation)
         neighbor_tiles(
             "neighbors",

@@ -9,6 +9,7 @@ import streamlit as st
 
 from knn_core.arrays import Progress
 from knn_core.curves import FOLDS, FRESH_POINTS, Curves, Trials, scene_trials
+from knn_core.images import VALIDATION_ROWS
 from knn_core.metrics import METRICS, Metric, get_metric
 from knn_core.plane.scene import Scene
 from knn_core.voting import VoteRule
@@ -131,8 +132,9 @@ def _controls(compare: bool) -> bool:
 
 def _method(scene: Scene, on_plane: bool) -> str:
     if not on_plane:
+        count = VALIDATION_ROWS.stop - VALIDATION_ROWS.start
         return (
-            f"Each of 10,000 training images is left out in turn; the band is over {FOLDS} parts."
+            f"Each of {count:,} training images is left out in turn. The band spans {FOLDS} parts."
         )
     if scene.population:
         return f"The band is over {FOLDS} folds. The test is {FRESH_POINTS:,} new points."
