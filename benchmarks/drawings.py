@@ -1,9 +1,9 @@
 """How well and how fast real pen strokes are read.
 
-    python -m benchmarks.drawings pen-digits.jsonl.gz [--writers odd] [--methods pixels]
+    python -m benchmarks.drawings pen-digits.jsonl.gz [--writers tuning] [--methods pixels]
 
 Each line of the file is a JSON object with a `label`, a `writer` number and `strokes` in a box of
-500. Settings were chosen on the odd-numbered writers, so the even ones are the test.
+500. Writers 2, 6, 10 and so on are the test. Settings were chosen on the others.
 """
 
 import argparse
@@ -34,10 +34,10 @@ CANVAS = 500
 FIRST_ANSWER = "import knn_core; knn_core.read_drawing([[(0, 0), (60, 0), (25, 100)]])"
 
 
-def load(path: Path, odd: bool) -> tuple[list[Strokes], Array]:
-    """Return the drawings and labels of the odd or the even writers."""
+def load(path: Path, test: bool) -> tuple[list[Strokes], Array]:
+    """Return the drawings and labels of the test writers, or of the others."""
     with gzip.open(path) as lines:
-        rows = [row for row in map(json.loads, lines) if row["writer"] % 2 == odd]
+        rows = [row for row in map(json.loads, lines) if (row["writer"] % 4 == 2) == test]
     return [row["strokes"] for row in rows], np.array([row["label"] for row in rows])
 
 
@@ -85,11 +85,11 @@ def main() -> None:
     """Print both tables in Markdown."""
     parser = argparse.ArgumentParser(description="Measure the reading of pen strokes.")
     parser.add_argument("path", type=Path, help="pen digits as gzipped JSON lines")
-    parser.add_argument("--writers", choices=["even", "odd"], default="even")
+    parser.add_argument("--writers", choices=["test", "tuning"], default="test")
     parser.add_argument("--methods", nargs="*", choices=METHODS, default=list(METHODS))
     options = parser.parse_args()
-    drawings, labels = load(options.path, options.writers == "odd")
-    print(f"{len(labels):,} digits by the {options.writers}-numbered writers, k={DRAWING_K}.\n")
+    drawings, labels = load(options.path, options.writers == "test")
+    print(f"{len(labels):,} digits by the {options.writers} writers, k={DRAWING_K}.\n")
     accuracies(drawings, labels, options.methods)
     print()
     timings(drawings)
