@@ -1,9 +1,10 @@
 """The one entry point to exact search, and the choice among its methods."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from math import ceil
 from threading import RLock
+from timeit import timeit
 from typing import Any, Protocol
 
 import numpy as np
@@ -17,6 +18,7 @@ from knn_core.search.threads import cores, map_blocks
 from knn_core.search.tree import Tree, tree_pays
 
 _ALWAYS_TREE_COLUMNS = 4
+_OFTEN_TREE_COLUMNS = 6
 _EVER_TREE_COLUMNS = 15
 _WIDEST_SCAN = 2**22  # Sums of codes must fit int32.
 
@@ -63,7 +65,7 @@ class Index:
         check_k(k, len(self))
         count, k = len(rows), int(k)
         self._asked += count
-        method = self._method(count, k, part_of(progress, 0, 0))
+        method = self._method(rows, k, part_of(progress, 0, 0))
         found = Neighbors(np.empty((count, k)), np.empty((count, k), np.intp))
 
         def fill(block: slice) -> None:
@@ -80,8 +82,8 @@ class Index:
         check_k(k, len(self) - 1)
         return self.search(self.points, int(k) + 1, progress).without(np.arange(len(self)))
 
-    def _method(self, queries: int, k: int, progress: Progress | None) -> Method:
-        count, width = self.points.shape
+    def _method(self, rows: Array, k: int, progress: Progress | None) -> Method:
+        queries, (count, width) = len(rows), self.points.shape
         narrow = width <= _EVER_TREE_COLUMNS
         tiny = queries * count * (width + 10) < 600_000
         # The first few queries cost less to measure than the points do to prepare, if they
@@ -89,11 +91,23 @@ class Index:
         few = self._asked <= 4 and self.points.dtype == np.float64 and self.metric.name != "cosine"
         if tiny or few or width > _WIDEST_SCAN or (narrow and not tree_pays(count, k, self.metric)):
             return Direct(self.points, self.metric)
-        # A tree needs no compiler, so it takes small work. It takes as long to build as a scan
-        # takes for about 2,000 queries, and on many points it may then be far quicker.
-        worth_a_tree = self._asked > 2000 if count > 20_000 else queries * count < 2_000_000
-        if width <= _ALWAYS_TREE_COLUMNS or (narrow and worth_a_tree):
-            return self._keep("tree", partial(Tree, self.points, self.metric))
+        if width <= _ALWAYS_TREE_COLUMNS:
+            return self._tree()
+        if narrow and count <= 20_000 and queries * count < 2_000_000:
+            return self._tree()  # It needs no compiler.
+        # On many points a tree repays its building only after thousands of queries. In more
+        # columns it also depends on how few directions the points really spread in.
+        if count > 20_000 and width <= _OFTEN_TREE_COLUMNS and self._asked > 2000:
+            return self._tree()
+        if count > 20_000 and narrow and self._asked > 20_000:
+            rivals = self._tree(), self._scan(progress)
+            return self._keep("quicker", partial(_quicker, rivals, rows[:32], k))
+        return self._scan(progress)
+
+    def _tree(self) -> Method:
+        return self._keep("tree", partial(Tree, self.points, self.metric))
+
+    def _scan(self, progress: Progress | None) -> Method:
         from knn_core.search.scan import build_scan  # This imports Numba.
 
         return self._keep("scan", partial(build_scan, self.points, self.metric, progress))
@@ -104,3 +118,7 @@ class Index:
                 if name not in self._built:
                     self._built[name] = build()
         return self._built[name]
+
+
+def _quicker(methods: Sequence[Method], queries: Array, k: int) -> Method:
+    return min(methods, key=lambda method: timeit(partial(method.search, queries, k), number=1))

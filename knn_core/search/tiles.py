@@ -17,13 +17,12 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from knn_core.arrays import Array
-from knn_core.search.vectors import INT32, dot_pairs, gaps_in_eights, pick, repeat
+from knn_core.search.vectors import INT32, dot_pairs, gaps_in_eights, repeat
 
 TILE_ROWS = 4
 """How many rows meet a panel at once."""
 
-_VECTORS = 2  # Across a panel. The 8 sums and their inputs fit in 16 registers.
-_VECTOR_BYTES = 32
+_VECTOR_BYTES = 64  # Across a panel. LLVM splits it among narrower registers where it must.
 _STEP_COLUMNS = {"int16": 2, "uint8": 8}  # How many columns one instruction adds into a sum.
 
 
@@ -31,7 +30,7 @@ def panel_shape(dtype: Any) -> tuple[int, int]:
     """Return the rows in a panel of such codes, and the columns in each step along it."""
     kind = np.dtype(dtype)
     columns = _STEP_COLUMNS[kind.name]
-    return _VECTORS * _VECTOR_BYTES // (columns * kind.itemsize), columns
+    return _VECTOR_BYTES // (columns * kind.itemsize), columns
 
 
 def pad(codes: Array, rows: int = TILE_ROWS) -> Array:
@@ -103,29 +102,17 @@ class _Tile:
 
     def sums(self) -> list[Any]:
         """Loop along the panel. Return a vector of int32 for each row, a lane for each point."""
-        builder, index, lanes = self.builder, self.index, self.points // _VECTORS
+        builder, index, lanes = self.builder, self.index, self.points
         lane = ir.IntType(self.columns * self.dtype.bitwidth)
         vector = ir.VectorType(lane, lanes)
-        totals = [
-            [cgutils.alloca_once_value(builder, vector(None)) for _ in range(_VECTORS)]
-            for _ in range(TILE_ROWS)
-        ]
+        totals = [cgutils.alloca_once_value(builder, vector(None)) for _ in range(TILE_ROWS)]
         with cgutils.for_range(builder, builder.extract_value(self._array(2).shape, 1)) as step:
-            theirs = [
-                self.load(2, vector, self.arguments[3], step.index, index(part * lanes), index(0))
-                for part in range(_VECTORS)
-            ]
+            theirs = self.load(2, vector, self.arguments[3], step.index, index(0), index(0))
             column = builder.mul(step.index, index(self.columns))
-            for line, row_totals in enumerate(totals):
+            for line, total in enumerate(totals):
                 ours = repeat(builder, self.load(0, lane, self.row(line), column), lanes)
-                for total, part in zip(row_totals, theirs, strict=True):
-                    builder.store(
-                        builder.add(builder.load(total), self._compare(ours, part)), total
-                    )
-        joined = (
-            pick(builder, builder.load(a), builder.load(b), range(self.points)) for a, b in totals
-        )
-        return [builder.trunc(sums, ir.VectorType(INT32, self.points)) for sums in joined]
+                builder.store(builder.add(builder.load(total), self._compare(ours, theirs)), total)
+        return [builder.trunc(builder.load(total), ir.VectorType(INT32, lanes)) for total in totals]
 
     def row(self, line: int) -> Any:
         return self.builder.add(self.arguments[1], self.index(line))

@@ -10,6 +10,11 @@ from numba.extending import intrinsic
 
 INT8, INT16, INT32 = ir.IntType(8), ir.IntType(16), ir.IntType(32)
 BYTES_A_STEP = 16
+# LLVM does not find these instructions from the portable form in `gaps_in_eights`.
+_ADD_UP_GAPS = {
+    32: ("+avx2", "llvm.x86.avx2.psad.bw"),
+    64: ("+avx512bw", "llvm.x86.avx512.psad.bw.512"),
+}
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -69,12 +74,20 @@ def dot_pairs(builder: Any, a: Any, b: Any) -> Any:
 
 
 def gaps_in_eights(builder: Any, a: Any, b: Any, features: str) -> Any:
-    """Add up `|a - b|` over each 8 of 32 uint8 lanes, for a CPU with these `features`."""
-    result = ir.VectorType(ir.IntType(64), 4)
-    if "+avx2" in features.split(","):  # LLVM does not recognize this one in the form below.
+    """Add up `|a - b|` over each 8 of 32 or 64 uint8 lanes, on a CPU with these `features`."""
+    lanes = a.type.count
+    result = ir.VectorType(ir.IntType(64), lanes // 8)
+    feature, instruction = _ADD_UP_GAPS[lanes]
+    if feature in features.split(","):
         kind = ir.FunctionType(result, [a.type, b.type])
-        add_up = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx2.psad.bw")
+        add_up = cgutils.get_or_insert_function(builder.module, kind, instruction)
         return builder.call(add_up, [a, b])
+    if lanes == 64:
+        low, high = (
+            gaps_in_eights(builder, pick(builder, a, a, half), pick(builder, b, b, half), features)
+            for half in (range(32), range(32, 64))
+        )
+        return pick(builder, low, high, range(8))
     above = builder.icmp_unsigned(">", a, b)
     sums = builder.sub(builder.select(above, a, b), builder.select(above, b, a))
     while sums.type != result:

@@ -134,3 +134,13 @@ def test_in_the_plane_a_query_gets_the_same_bits_alone_and_in_a_batch(metric):
     for row in range(0, 900, 9):
         alone = Index(points, metric).search(queries[[row]], 9).first(6)
         np.testing.assert_array_equal(alone, batch.of([row]))
+
+
+@pytest.mark.parametrize("directions", [1, 10])
+def test_the_winner_of_tree_against_scan_matches_the_plain_search(directions, assert_exact):
+    random = np.random.default_rng(directions)
+    rows = random.normal(size=(42_000, directions)) @ random.normal(size=(directions, 10))
+    index = Index(rows[:21_000])
+    found = index.search(rows[21_000:], 3)
+    assert "quicker" in index._built
+    assert_exact(found.of(np.arange(40)), rows[21_000:21_040], index.points, index.metric)
