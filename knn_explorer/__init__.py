@@ -2,6 +2,10 @@
 
 from pathlib import Path
 
+from knn_explorer.memory import share_pools
+
+share_pools()
+
 PACKAGE = Path(__file__).parent
 SITE = PACKAGE / "site" if (PACKAGE / "site").is_dir() else PACKAGE.parent
 """The folder of app.py: inside the package when installed, and above it in a checkout."""

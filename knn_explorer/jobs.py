@@ -20,6 +20,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from knn_core.arrays import Progress
+from knn_explorer import memory
 from knn_explorer.session import own
 from knn_explorer.text import as_sentence
 
@@ -80,6 +81,8 @@ class Job(Generic[T]):
             logging.getLogger(__name__).exception("A job failed")
             self.failure = "This could not be computed. The server's log has the cause."
         self._ended = time.monotonic()
+        if self._ended - self.started > GRACE:
+            memory.give_back()
 
     def _report(self, fraction: float) -> None:
         if time.monotonic() - self.wanted > PATIENCE:

@@ -36,12 +36,18 @@ class DigitReader:
     examples taught. A method with a shortlist takes one from MNIST and one from the styles.
     """
 
-    def __init__(self, method: str = DRAWING_METHOD, progress: Progress | None = None) -> None:
-        self.method = method
+    def __init__(
+        self, method: str | ImageKNN = DRAWING_METHOD, progress: Progress | None = None
+    ) -> None:
+        """`method` is a name, or a model that is already fitted on MNIST's training images."""
         images, labels = shared_mnist()[0]
-        self._mnist = ImageKNN(method).fit(images, labels, part_of(progress, 0, 0.6))
+        if isinstance(method, str):
+            method = ImageKNN(method).fit(images, labels, part_of(progress, 0, 0.6))
+        elif not np.array_equal(method.images_[::100], images[::100]):
+            raise ValueError("The model must be fitted on MNIST's training images.")
+        self._mnist, self.method = method, method.method
         styles, digits = synthetic_digits()
-        self._styles = ImageKNN(method).fit(styles, digits, part_of(progress, 0.7, 0.8))
+        self._styles = ImageKNN(self.method).fit(styles, digits, part_of(progress, 0.7, 0.8))
         self._labels = np.concatenate([labels, digits]).astype(np.intp)
         self.explain(images[0])  # The first search builds the index: do it under the progress bar.
         if progress:

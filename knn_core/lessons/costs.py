@@ -49,7 +49,8 @@ def measure_costs(
             ("scikit-learn", KNeighborsClassifier, np.float32),
             ("knn_core", KNNClassifier, rows.dtype),
         ):
-            model = estimator(K).fit(rows.astype(kind, copy=False), labels[:size])
+            model = estimator(K)  # The last model is freed before the rows are converted.
+            model.fit(rows.astype(kind, copy=False), labels[:size])
             accuracy = model.score(queries.astype(kind), truth)
             seconds = _seconds(model.predict, queries[:9, None].astype(kind))
             costs.append(Cost(program, size, accuracy, seconds, sum(_arrays(model).values())))

@@ -1,27 +1,26 @@
 """The drawing canvas, the answer to each stroke, and the digits that this user has taught."""
 
 from dataclasses import dataclass, field
-from functools import partial
 
 import numpy as np
 import streamlit as st
 
 from knn_core.arrays import Pixels, Progress
+from knn_core.datasets.mnist import shared_mnist
 from knn_core.images import (
-    DRAWING_METHOD,
     DigitReader,
-    default_reader,
+    ImageKNN,
     prepare_picture,
     render_canvas,
     render_strokes,
 )
 from knn_core.images.decoding import MAX_BYTES
 from knn_core.images.framing import SHAPE
-from knn_explorer import controls, jobs
+from knn_explorer import controls, image_sets, jobs
 from knn_explorer.components.sketchpad import PEN, SIZE, Strokes, drawn_strokes, sketchpad
 from knn_explorer.components.verdict import statement
 from knn_explorer.image_answer import beside, image_verdict, neighbor_tiles
-from knn_explorer.image_sets import method_note
+from knn_explorer.image_sets import Setup, method_note
 from knn_explorer.session import own
 from knn_explorer.settings import MAX_IMAGE_K, PREPARE, READER, K
 from knn_explorer.shell import try_this
@@ -64,8 +63,9 @@ def show() -> None:
         controls.toggle(PREPARE)
         _upload(desk)
     with st.container(gap=None):
-        build = partial(_reader, method)
-        reader = jobs.shared("readers", method, "Preparing the reference digits", build, keep=2)
+        reader: DigitReader | None = image_sets.from_model(
+            "readers", "", Setup(method=method), shared_mnist(), "Adding more styles", _reader, 2
+        )
         photo, data = None, desk.photo
         if data is not None:
             photo = jobs.private(
@@ -74,8 +74,8 @@ def show() -> None:
     _live(desk, reader, k, photo)
 
 
-def _reader(method: str, progress: Progress) -> DigitReader:
-    reader = default_reader(progress) if method == DRAWING_METHOD else DigitReader(method, progress)
+def _reader(model: ImageKNN, progress: Progress) -> DigitReader:
+    reader = DigitReader(model, progress)
     reader.explain(render_strokes(EXAMPLE))  # The first search builds the index and may compile.
     return reader
 

@@ -3,7 +3,14 @@ import pytest
 from scipy import ndimage
 
 from knn_core.datasets.mnist import shared_mnist
-from knn_core.images import default_reader, read_drawing, render_canvas, render_strokes
+from knn_core.images import (
+    DigitReader,
+    ImageKNN,
+    default_reader,
+    read_drawing,
+    render_canvas,
+    render_strokes,
+)
 from knn_core.images.styles import synthetic_digits
 
 
@@ -139,3 +146,12 @@ def test_styles_are_seeded_and_cover_every_digit():
     np.testing.assert_array_equal(images, synthetic_digits(3, seed=1)[0])
     assert (images != synthetic_digits(3, seed=2)[0]).any(axis=(1, 2)).all()
     assert set(labels) == set(range(10))
+
+
+def test_a_reader_takes_a_fitted_model_only_if_it_holds_mnist():
+    (images, labels), _ = shared_mnist()
+    image = render_strokes(FOUR)
+    by_model = DigitReader(ImageKNN("pixels").fit(images, labels)).explain(image)
+    assert by_model.neighbors.tolist() == DigitReader("pixels").explain(image).neighbors.tolist()
+    with pytest.raises(ValueError, match="MNIST's training images"):
+        DigitReader(ImageKNN("pixels").fit(images[:500], labels[:500]))
