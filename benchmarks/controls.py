@@ -94,6 +94,9 @@ CONTROLS: list[tuple[str, str, Action]] = [
     ("limits?view=same", "distance", slide("distance", 0.97)),
     ("dimensions", "dimensions", slide("d", 0.97)),
     ("dimensions?view=noise", "k", slide("k")),
+    ("your_data", "click", ask),
+    ("your_data", "k", slide("k")),
+    ("your_data", "tab", press("Score", "Columns")),
 ]
 
 

@@ -1,7 +1,13 @@
 """Keeps the server small. glibc holds on to freed memory, in a separate pool for each thread."""
 
 import ctypes
+import gc
 import platform
+import threading
+import time
+from functools import cache
+
+SWEEP_SECONDS = 30
 
 _LIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_ARENA_MAX = -8
@@ -17,3 +23,19 @@ def give_back() -> None:
     """Return freed memory to the system."""
     if _LIBC:
         _LIBC.malloc_trim(0)
+
+
+@cache
+def start_sweeping() -> None:
+    """Collect garbage now and then, in place of Streamlit's collection after every run.
+
+    An ended session is a reference cycle. Until it is collected, it keeps its uploads and files.
+    """
+
+    def sweep() -> None:
+        while True:
+            time.sleep(SWEEP_SECONDS)
+            gc.collect()
+            give_back()
+
+    threading.Thread(target=sweep, name="sweeper", daemon=True).start()

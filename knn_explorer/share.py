@@ -28,8 +28,9 @@ def share_button(page: str) -> str | None:
     popover = st.popover("Share", icon=":material/qr_code_2:", key="share", on_change="rerun")
     if not popover.open:
         return None
-    with popover, st.container(width=340):
-        code = st.container()
+    with popover, st.container(width=640, horizontal=True):
+        code, options = st.container(width=300), st.container(width=300)
+    with options:
         titles = links.hideable(page)
         hide = st.multiselect(
             "Hide from students",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from knn_explorer import PACKAGE, SITE, controls, jobs
+from knn_explorer import PACKAGE, SITE, controls, jobs, memory
 from knn_explorer.session import own
 from knn_explorer.setting_types import Choice
 from knn_explorer.settings import BY_PAGE
@@ -51,6 +51,7 @@ def page_file(name: str) -> Path:
 def run_app(home: Callable[[], None]) -> None:
     """Draw the navigation and the page that the address names, then wait for its slow work."""
     st.set_page_config(page_icon=_ICON, layout="wide")
+    memory.start_sweeping()
     jobs.forget_pending()
     _navigation(home).run()
     jobs.wait_for_pending()

@@ -12,6 +12,7 @@ import numpy as np
 from benchmarks.harness import Server, serve, serve_plain
 from benchmarks.load.client import new_tab
 from benchmarks.load.users import PAGES, PlainStudent, Student
+from knn_explorer.memory import SWEEP_SECONDS
 
 PAUSE = 2.0  # Seconds between one student's actions, on average.
 P95_LIMIT = 300  # Milliseconds.
@@ -56,11 +57,10 @@ async def whole_class() -> None:
         await visit(server, *PAGES)
         print(f"100 users: {spread(await lesson(server, 100, 30))}")
         print(f"Peak memory: {server.megabytes(peak=True):.0f} MB")
-        await visit(
-            server, "limits", "mnist?metric=manhattan", "choose_k?source=images", "your_data"
-        )
+        others = "limits", "mnist?metric=manhattan", "choose_k?source=images", "your_data"
+        await visit(server, *others, "dimensions", "limits?view=ladder")
         await lesson(server, 100, 5)
-        print(f"With the other pages open too: {server.megabytes(peak=True):.0f} MB")
+        print(f"With all pages and four methods: {server.megabytes(peak=True):.0f} MB")
         await visit(server, "mnist?method=learned")
         await lesson(server, 100, 5)
         print(f"With Keras too: {server.megabytes(peak=True):.0f} MB")
@@ -118,7 +118,8 @@ async def soak() -> None:
             await lesson(server, 20, 200, pause=0)
             print(f"After {done:,} actions: {server.megabytes():.0f} MB")
         await asyncio.sleep(5)
-        await visit(server, "neighbors")
+        await visit(server, "neighbors")  # Streamlit drops expired sessions at the next visit.
+        await asyncio.sleep(SWEEP_SECONDS + 1)
         print(f"After all have left: {server.megabytes():.0f} MB")
 
 

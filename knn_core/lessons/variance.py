@@ -15,7 +15,7 @@ from knn_core.voting import Vote, VoteRule, vote
 
 RESAMPLES = 12
 SIZES = (10, 30, 100, 300, 1000, 3000, 10_000)
-_TEST_POINTS = 5000
+_TEST_POINTS = 1500  # New ones for each training set.
 _TEST_STREAM = 1
 
 
@@ -46,7 +46,7 @@ def wobble(
             rows = random.randint(len(scene), size=len(scene))
             points, labels = scene.points[rows], scene.labels[rows]
         index = Index(points, metric)
-        borders.append(knn_regions(index, labels, k, rule, scene.bounds).borders)
+        borders.append(knn_regions(index, labels, k, rule, scene.bounds, rough=True).borders)
         answers.append(vote(index.search(probes, k), labels, len(scene.names), rule).winner)
         if progress:
             progress((number + 1) / RESAMPLES)
@@ -76,10 +76,10 @@ def one_neighbor_errors(
     population: Population, metric: Metric, seed: int, progress: Progress | None = None
 ) -> Floats:
     """Return the 1-NN error on new points at each of `SIZES`, as a mean of 5 training sets."""
-    probes, truth = population.sample(_TEST_POINTS, seed, _TEST_STREAM)
     errors = np.empty((5, len(SIZES)))
     for number, row in enumerate(errors):
-        points, labels = population.sample(max(SIZES), seed, _TEST_STREAM + 1 + number)
+        probes, truth = population.sample(_TEST_POINTS, seed, _TEST_STREAM + 2 * number)
+        points, labels = population.sample(max(SIZES), seed, _TEST_STREAM + 2 * number + 1)
         for column, size in enumerate(SIZES):
             nearest = Index(points[:size], metric).search(probes, 1).indices[:, 0]
             row[column] = np.mean(labels[nearest] != truth)

@@ -35,14 +35,19 @@ class Regions(NamedTuple):
         return edges
 
 
-def knn_regions(index: Index, codes: Ints, k: int, rule: VoteRule, bounds: Bounds) -> Regions:
-    """Return the regions of the k-neighbor vote among the 2D points of `index`."""
+def knn_regions(
+    index: Index, codes: Ints, k: int, rule: VoteRule, bounds: Bounds, rough: bool = False
+) -> Regions:
+    """Return the regions of the k-neighbor vote among the 2D points of `index`.
+
+    A `rough` picture, for one of many that are laid over each other, does a quarter of the work.
+    """
     n_classes = int(codes.max()) + 1
     return decision_regions(
         lambda queries: vote(index.search(queries, k), codes, n_classes, rule),
         bounds,
         landmarks=index.points,
-        max_queries=_BUDGET // (k + 10),
+        max_queries=_BUDGET // (k + 10) // (4 if rough else 1),
     )
 
 

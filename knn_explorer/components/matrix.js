@@ -1,6 +1,6 @@
 // A confusion matrix. Right answers and mistakes are each shaded against their own largest count.
 
-export default component((root, channel) => ({ counts, names, clickable }) => {
+function build(root, channel, { counts, names, selected }) {
   const largest = (right) =>
     Math.max(1, ...counts.flatMap((row, i) => row.filter((_, j) => (i === j) === right)));
   const [mostRight, mostWrong] = [largest(true), largest(false)];
@@ -9,8 +9,8 @@ export default component((root, channel) => ({ counts, names, clickable }) => {
     const pick = () => channel.send((message) => Object.assign(message, { true: i, predicted: j }));
     const label = `True ${names[i]}, predicted ${names[j]}: ${count}`;
     return html("td", { class: i === j ? "right" : "wrong", style: `--depth:${100 * depth}%` },
-      clickable && count
-        ? html("button", { type: "button", "aria-label": label, onclick: pick }, count)
+      selected && count
+        ? html("button", { "aria-label": label, "data-cell": [i, j], onclick: pick }, count)
         : count || "·");
   };
   const head = (name, scope) => html("th", { scope, title: name }, name);
@@ -20,4 +20,17 @@ export default component((root, channel) => ({ counts, names, clickable }) => {
     html("tr", {}, html("td"), ...names.map((name) => head(name, "col"))),
     ...counts.map((row, i) =>
       html("tr", {}, head(names[i], "row"), ...row.map((count, j) => cell(count, i, j))))));
+}
+
+// The table is rebuilt only when its numbers change, so a click keeps the keyboard's place.
+export default component((root, channel) => {
+  let built;
+  return (data) => {
+    const content = JSON.stringify([data.counts, data.names]);
+    if (content !== built) build(root, channel, data);
+    built = content;
+    for (const button of root.querySelectorAll("button")) {
+      set(button, { "aria-pressed": button.dataset.cell === data.selected.join() });
+    }
+  };
 });

@@ -12,7 +12,9 @@ def clicked_cell(key: str) -> tuple[int, int] | None:
     return None if message is None else (int(message["true"]), int(message["predicted"]))
 
 
-def matrix(key: str, counts: Ints, names: Sequence[object], clickable: bool = False) -> None:
-    """Draw counts with true classes down and predictions across."""
-    data = {"counts": counts.tolist(), "names": list(map(str, names)), "clickable": clickable}
+def matrix(
+    key: str, counts: Ints, names: Sequence[object], selected: tuple[int, int] | None = None
+) -> None:
+    """Draw counts, true classes down and predictions across. Give `selected` to allow clicks."""
+    data = {"counts": counts.tolist(), "names": list(map(str, names)), "selected": selected}
     bridge.mount("matrix", key, data)

@@ -115,11 +115,11 @@ def show_confusion() -> None:
         truth, names = browser.shown[1], browser.setup.names
         counts = confusion(truth.astype(np.intp), outcome.winner, 10)
         CELL.set(clicked_cell("matrix") or CELL.value)
-        matrix("matrix", counts, names, clickable=True)
-        try_this("Click a cell for its images. Is the matrix the same on both sides?")
-    with answer:
         commonest = divmod(int((counts * (1 - np.eye(10))).argmax()), 10)
         true, predicted = (int(np.clip(at, 0, 9)) for at in CELL.value or commonest)
+        matrix("matrix", counts, names, selected=(true, predicted))
+        try_this("Click a cell for its images. Is the matrix the same on both sides?")
+    with answer:
         rows = np.flatnonzero((truth == true) & (outcome.winner == predicted))
         st.markdown(f"**True {names[true]}, predicted {names[predicted]}:** {len(rows)} images")
         _inspect(browser, _pages(browser, rows, (true, predicted), 5, tools=False))

@@ -48,12 +48,12 @@ def show_accuracy() -> None:
         )
     with answer:
         half = len(amounts) // 2
-        best = max(curves, key=lambda method: curves[method][half])
+        top = max(curve[half] for curve in curves.values())
+        best = " and ".join(METHODS[name].title for name in curves if curves[name][half] == top)
         statement(
             "verdict",
             f"{distortion.title}, at {amounts[half]:g} {distortion.unit}: pixels score "
-            f"{curves['pixels'][half]:.0%}. The best is {METHODS[best].title}, "
-            f"with {curves[best][half]:.0%}.",
+            f"{curves['pixels'][half]:.0%}. The best score is {top:.0%}, by {best}.",
             f"On the first {SAMPLE} test images, each method at its own k.",
         )
         try_this("Go through the distortions. Is any one distance the best under all of them?")
@@ -100,7 +100,7 @@ def show_errors() -> None:
         best = min(errors, key=errors.__getitem__)
         statement(
             "verdict",
-            f"The vote is the same; only the distance changes. Pixels err {errors['pixels']:.2f}%, "
+            f"All are kNN, under different distances. Pixels err {errors['pixels']:.2f}%, "
             f"and {METHODS[best].title} {errors[best]:.2f}%.",
         )
         for name, title in zip(errors, titles, strict=True):
