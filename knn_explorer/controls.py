@@ -80,9 +80,12 @@ def chosen(setting: Choice, only: Sequence[str] | None = None) -> str:
 
 
 def select(
-    setting: Choice, titles: Mapping[str, str] | None = None, width: int | None = 165
+    setting: Choice,
+    titles: Mapping[str, str] | None = None,
+    width: int | None = 165,
+    label: str | None = None,
 ) -> str:
-    """Draw a drop-down list, with other `titles` if given. A width of `None` fills the space."""
+    """Draw a drop-down list, with other `titles` or `label` if given. A width of `None` fills."""
     titles = titles or setting.options
     options = list(titles)
     value = chosen(setting, options)
@@ -93,7 +96,7 @@ def select(
             format_func=titles.__getitem__,
             filter_mode=None,  # No typing, so that a phone keeps its keyboard closed.
             width=width or "stretch",
-            **_wiring(setting, value),
+            **_wiring(setting, value, label),
         )
     return value
 
@@ -143,13 +146,13 @@ def toggle(setting: Flag) -> bool:
     return setting.value
 
 
-def _wiring(setting: Setting[Any], value: object) -> dict[str, Any]:
+def _wiring(setting: Setting[Any], value: object, label: str | None = None) -> dict[str, Any]:
     """Return the arguments that make a widget follow its setting and write back to it."""
     key = f"control-{setting.key}"
     if st.session_state.get(key, value) != value:
         st.session_state[key] = value
     return {
-        "label": setting.label,
+        "label": label or setting.label,
         "help": setting.help,
         "key": key,
         "on_change": lambda: setting.set(st.session_state[key]),

@@ -49,12 +49,13 @@ SHAPES: dict[str, Shape] = {
     "xor": _xor,
     "spirals": _spirals,
 }
+_THINNER = {"circles": 0.6, "spirals": 0.4}  # Their classes lie close, and take less noise.
 _CENTERS = 120  # Per class, to integrate along a curve. Every class count divides it.
 
 
 @dataclass(frozen=True)
 class Population:
-    """An endless supply of labelled points. `noise` is the standard deviation on each axis."""
+    """An endless supply of labelled points."""
 
     shape: str
     noise: float
@@ -63,6 +64,11 @@ class Population:
     def __post_init__(self) -> None:
         if self.shape not in SHAPES:
             raise ValueError(f"shape must be one of {', '.join(SHAPES)}, got {self.shape!r}.")
+
+    @property
+    def spread(self) -> float:
+        """The standard deviation of the noise on each axis."""
+        return self.noise * _THINNER.get(self.shape, 1)
 
     def sample(self, n: int, seed: int, stream: int = 0) -> tuple[Floats, Ints]:
         """Draw n points and their labels. A larger n keeps the points of a smaller one.
@@ -73,7 +79,7 @@ class Population:
         uniform = np.random.RandomState([seed, stream]).random_sample((n, 3))
         labels = np.arange(n) % self.classes
         centers = self._centers(uniform[:, 0], labels)
-        return (centers + self.noise * ndtri(uniform[:, 1:])).round(3), labels
+        return (centers + self.spread * ndtri(uniform[:, 1:])).round(3), labels
 
     def posterior(self, points: Floats) -> Floats:
         """Return the true probability of each class at each point, shape (points, classes)."""
@@ -84,7 +90,7 @@ class Population:
         for block in np.array_split(points, -(-len(points) // 1000)):
             squares = cdist(block, centers, "sqeuclidean")
             squares -= squares.min(axis=1, keepdims=True)
-            density = np.exp(np.maximum(squares / (-2 * max(self.noise, 1e-3) ** 2), -50))
+            density = np.exp(np.maximum(squares / (-2 * max(self.spread, 1e-3) ** 2), -50))
             parts.append(density.reshape(len(block), self.classes, _CENTERS).sum(axis=2))
         totals = np.concatenate(parts)
         return np.asarray(totals / totals.sum(axis=1, keepdims=True))

@@ -66,6 +66,8 @@ def read_predictions(data: bytes, task: Task) -> Ints:
     if len(labels) == count + 1 and labels[0] == "0":
         del labels[0]  # pandas heads an unnamed column with 0, which is also a digit.
     for number, label in enumerate(labels, 1):
+        if label == "nan":
+            raise ValueError(f"Prediction {number} is missing.")
         if label not in names:
             known = ", ".join(task.names)
             raise ValueError(f"Prediction {number} is {label[:30]!r}, which is not one of {known}.")

@@ -13,9 +13,10 @@ function build(root, channel, { counts, names, selected }) {
         ? html("button", { "aria-label": label, "data-cell": [i, j], onclick: pick }, count)
         : count || "·");
   };
+  const crowded = names.length > 4 && names.join("").length > 40;
   const head = (name, scope) => html("th", { scope, title: name }, name);
   set(root, { tabindex: 0, role: "group", "aria-label": "Confusion matrix" });
-  root.replaceChildren(html("table", { "data-testid": "knn-matrix" },
+  root.replaceChildren(html("table", { "data-testid": "knn-matrix", class: crowded ? "crowded" : null },
     html("caption", {}, "True class down, prediction across"),
     html("tr", {}, html("td"), ...names.map((name) => head(name, "col"))),
     ...counts.map((row, i) =>

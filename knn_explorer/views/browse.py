@@ -130,9 +130,8 @@ def _class_filter() -> None:
     if names == image_sets.DIGITS:
         controls.select(DIGIT, width=100)
     else:
-        controls.select(
-            DIGIT, titles={"all": "All", **dict(zip(image_sets.DIGITS, names, strict=True))}
-        )
+        titles = {"all": "All", **dict(zip(image_sets.DIGITS, names, strict=True))}
+        controls.select(DIGIT, titles, label="Class")
 
 
 def _open(k: int, training: bool) -> tuple[_Browser | None, Vote | None]:

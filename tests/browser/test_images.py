@@ -41,7 +41,10 @@ def test_gallery_slider_and_inspection(app):
 
 def test_a_cell_of_the_confusion_matrix_shows_its_images(app):
     app.open("mnist?view=confusion")
-    app.page.get_by_role("button", name="True 2, predicted 7").click()
+    cell = app.page.get_by_role("button", name="True 2, predicted 7")
+    cell.press("Enter")
+    expect(cell).to_have_attribute("aria-pressed", "true")
+    expect(cell).to_be_focused()
     expect(app.page.locator("[data-index]")).to_have_text(["True: 2, Pred: 7"] * 5)
     app.predicts(7)
 

@@ -1,6 +1,8 @@
 import pytest
 
+from knn_core.datasets.mnist import shared_mnist
 from knn_core.search import Index
+from knn_explorer import image_sets
 from knn_explorer.settings import BY_PAGE
 
 FEW_POINTS = "data=grid&edits=" + "~".join(["e0"] * 8)
@@ -68,3 +70,28 @@ def test_a_link_hides_controls_and_keeps_their_values(view):
     assert not page.app.segmented_control
     assert page["plane"]["edits"] is None
     assert len(page["plane"]["linked"]) == 7
+
+
+def test_a_second_image_set_has_its_own_images_and_names(view, monkeypatch):
+    stand_in = tuple((images, 9 - labels) for images, labels in shared_mnist())
+    monkeypatch.setattr(image_sets, "load_fashion_mnist", lambda _: stand_in)
+    page = view("mnist?images=fashion")
+    assert page["gallery"]["tiles"][0]["caption"] == "True: Pullover, Pred: Pullover"
+    assert "Pullover" in page.says
+    page.app.selectbox("control-digit").select("3")
+    assert page.run()["gallery"]["tiles"][0]["caption"] == "True: Dress, Pred: Dress"
+    assert view("mnist")["gallery"]["tiles"][0]["caption"] == "True: 7, Pred: 7"
+
+
+def test_centering_methods_withstand_a_shift_that_pixels_do_not(view):
+    curves = view("limits?view=accuracy").curves()
+    pixels = curves.pop("Pixels")
+    assert pixels[0] > 0.95 > 0.5 > pixels[2]
+    assert [curve[2] > 0.95 for curve in curves.values()] == [True] * 3
+
+
+def test_the_ladder_descends_from_the_published_error_of_pixels(view):
+    errors = view("limits?view=ladder").curves()["Computed here"]
+    assert errors[0] == pytest.approx(3.09)
+    assert errors == sorted(errors, reverse=True)
+    assert errors[3] < 0.6
