@@ -125,7 +125,7 @@ def test_shares_of_a_distance_worked_by_hand(dataset_of, metric, expected):
 def test_class_scores_and_r_squared():
     truth, predicted = np.random.default_rng(0).integers(3, size=(2, 40))
     expected = precision_recall_fscore_support(
-        truth, predicted, labels=range(4), zero_division=np.nan
+        truth, predicted, labels=range(4), average=None, zero_division=np.nan
     )
     found = class_scores(truth, predicted, list("abcd"))[["precision", "recall", "F1", "rows"]]
     assert np.allclose(found.T, expected, equal_nan=True)
