@@ -75,7 +75,7 @@ CONTROLS: list[tuple[str, str, Action]] = [
     ("neighbors", "add a point", add_point),
     ("neighbors?n=5000", "click", ask),
     ("neighbors?n=5000", "k", slide("k", 0.97)),
-    ("neighbors?n=5000", "add a point", add_point),
+    ("neighbors?n=4990", "add a point", add_point),
     ("neighbors?view=steps", "next, back", press("Next", "Back")),
     ("neighbors?view=scale", "stretch", slide("stretch", 0.97)),
     ("neighbors?view=regression", "click", ask),
