@@ -5,12 +5,12 @@ import gc
 import platform
 import threading
 import time
-from functools import cache
 
 SWEEP_SECONDS = 30
 
 _LIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_ARENA_MAX = -8
+_sweeping = threading.Lock()  # Taken by the first caller, and never released.
 
 
 def share_pools() -> None:
@@ -25,7 +25,6 @@ def give_back() -> None:
         _LIBC.malloc_trim(0)
 
 
-@cache
 def start_sweeping() -> None:
     """Collect garbage now and then, in place of Streamlit's collection after every run.
 
@@ -38,4 +37,5 @@ def start_sweeping() -> None:
             gc.collect()
             give_back()
 
-    threading.Thread(target=sweep, name="sweeper", daemon=True).start()
+    if _sweeping.acquire(blocking=False):
+        threading.Thread(target=sweep, name="sweeper", daemon=True).start()

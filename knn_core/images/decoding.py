@@ -57,6 +57,10 @@ def _gray(picture: Image.Image) -> Floats:
 
 
 def _shrunk(band: Image.Image) -> Floats:
-    scale = min(1, WORKING_SIDE / max(band.size))
-    width, height = (max(1, round(scale * side)) for side in band.size)
-    return np.asarray(band.resize((width, height), Image.Resampling.BOX), dtype=np.float64)
+    return np.asarray(resized(band, min(WORKING_SIDE, max(band.size))), dtype=np.float64)
+
+
+def resized(picture: Image.Image, side: int) -> Image.Image:
+    """Scale the longer side to `side`. The shorter keeps at least one pixel."""
+    width, height = (max(1, round(n * side / max(picture.size))) for n in picture.size)
+    return picture.resize((width, height), Image.Resampling.BOX)

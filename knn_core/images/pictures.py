@@ -5,7 +5,7 @@ from PIL import Image
 from scipy import ndimage
 
 from knn_core.arrays import Array, Bools, Pixels
-from knn_core.images.decoding import decode
+from knn_core.images.decoding import decode, resized
 from knn_core.images.framing import BOX, PEN_WIDTH, SIDE, center_by_mass
 from knn_core.images.marks import find_digit
 
@@ -41,6 +41,4 @@ def _framed(digit: Bools) -> Pixels:
 def _fitted(mask: Bools, side: int) -> Array:
     """Crop to the ink and scale the longer side to `side`."""
     picture = Image.fromarray(mask.astype(np.uint8) * 255)
-    picture = picture.crop(picture.getbbox())
-    width, height = (max(1, round(n * side / max(picture.size))) for n in picture.size)
-    return np.asarray(picture.resize((width, height), Image.Resampling.BOX))
+    return np.asarray(resized(picture.crop(picture.getbbox()), side))

@@ -6,6 +6,7 @@ from threading import Lock
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.base import clone
 
 from knn_core.arrays import Pixels, Progress, part_of
 from knn_core.datasets.mnist import shared_mnist
@@ -47,7 +48,7 @@ class DigitReader:
             raise ValueError("The model must be fitted on MNIST's training images.")
         self._mnist, self.method = method, method.method
         styles, digits = synthetic_digits()
-        self._styles = ImageKNN(self.method).fit(styles, digits, part_of(progress, 0.7, 0.8))
+        self._styles: ImageKNN = clone(method).fit(styles, digits, part_of(progress, 0.7, 0.8))
         self._labels = np.concatenate([labels, digits]).astype(np.intp)
         self.explain(images[0])  # The first search builds the index: do it under the progress bar.
         if progress:
@@ -105,12 +106,12 @@ _default: DigitReader | None = None
 _building = Lock()
 
 
-def default_reader(progress: Progress | None = None) -> DigitReader:
+def default_reader() -> DigitReader:
     """Return the reader that this process shares. The first caller builds it; others wait."""
     global _default
     with _building:
         if _default is None:
-            _default = DigitReader(progress=progress)
+            _default = DigitReader()
         return _default
 
 

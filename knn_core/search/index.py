@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from math import ceil
 from threading import RLock
-from timeit import timeit
+from time import perf_counter
 from typing import Any, Protocol
 
 import numpy as np
@@ -121,4 +121,9 @@ class Index:
 
 
 def _quicker(methods: Sequence[Method], queries: Array, k: int) -> Method:
-    return min(methods, key=lambda method: timeit(partial(method.search, queries, k), number=1))
+    def seconds(method: Method) -> float:
+        start = perf_counter()
+        method.search(queries, k)
+        return perf_counter() - start
+
+    return min(methods, key=seconds)

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import streamlit as st
 
-from knn_core.arrays import Pixels, Progress
+from knn_core.arrays import Pixels
 from knn_core.datasets.mnist import shared_mnist
 from knn_core.images import (
     DigitReader,
-    ImageKNN,
     prepare_picture,
     render_canvas,
     render_strokes,
@@ -63,8 +62,9 @@ def show() -> None:
         controls.toggle(PREPARE)
         _upload(desk)
     with st.container(gap=None):
-        reader: DigitReader | None = image_sets.from_model(
-            "readers", "", Setup(method=method), shared_mnist(), "Adding more styles", _reader, 2
+        setup = Setup(method=method)
+        reader = image_sets.from_model(
+            "readers", "", setup, shared_mnist(), "Adding more styles", DigitReader, keep=2
         )
         photo, data = None, desk.photo
         if data is not None:
@@ -72,12 +72,6 @@ def show() -> None:
                 "photo", data, "Finding the digit", lambda _: prepare_picture(data)
             )
     _live(desk, reader, k, photo)
-
-
-def _reader(model: ImageKNN, progress: Progress) -> DigitReader:
-    reader = DigitReader(model, progress)
-    reader.explain(render_strokes(EXAMPLE))  # The first search builds the index and may compile.
-    return reader
 
 
 def _upload(desk: _Desk) -> None:

@@ -47,6 +47,8 @@ def test_a_cell_of_the_confusion_matrix_shows_its_images(app):
     expect(cell).to_be_focused()
     expect(app.page.locator("[data-index]")).to_have_text(["True: 2, Pred: 7"] * 5)
     app.predicts(7)
+    app.page.get_by_role("button", name="True 4, predicted 9").click()
+    app.predicts(9)
 
 
 def test_k_metric_and_edits_survive_a_change_of_page(app):

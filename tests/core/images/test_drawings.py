@@ -155,3 +155,11 @@ def test_a_reader_takes_a_fitted_model_only_if_it_holds_mnist():
     assert by_model.neighbors.tolist() == DigitReader("pixels").explain(image).neighbors.tolist()
     with pytest.raises(ValueError, match="MNIST's training images"):
         DigitReader(ImageKNN("pixels").fit(images[:500], labels[:500]))
+
+
+def test_a_reader_measures_the_styles_with_its_models_metric():
+    reader = DigitReader(ImageKNN("pixels", metric="manhattan").fit(*shared_mnist()[0]))
+    why = reader.explain(render_strokes(FOUR), k=50)
+    gaps = np.abs(why.neighbor_images.astype(int) - why.image).sum(axis=(1, 2))
+    assert "synthetic" in why.sources
+    np.testing.assert_array_equal(why.distances, gaps)
