@@ -28,7 +28,7 @@ from knn_core.images import (
     render_canvas,
     render_strokes,
 )
-from knn_core.images.strokes import Strokes
+from knn_core.images.drawing.strokes import Strokes
 
 CANVAS = 500
 FIRST_ANSWER = "import knn_core; knn_core.read_drawing([[(0, 0), (60, 0), (25, 100)]])"

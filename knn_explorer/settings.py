@@ -7,8 +7,8 @@ link format: changing one needs a new format version and a migration in `links.p
 from typing import Any
 
 from knn_core.datasets.shapes import SHAPES
+from knn_core.images.distances.methods import METHODS
 from knn_core.images.distortions import DISTORTIONS
-from knn_core.images.methods import METHODS
 from knn_core.lessons.dimensions import DIMENSIONS, NOISE_FEATURES
 from knn_core.metrics import METRICS, Metric, get_metric
 from knn_core.plane.scene import CLASS_NAMES, DATASETS, MAX_POINTS, Recipe

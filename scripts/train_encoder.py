@@ -14,8 +14,8 @@ from scipy import ndimage
 
 from knn_core.arrays import Array, Pixels
 from knn_core.datasets.mnist import load_mnist
-from knn_core.images.backend import import_keras
-from knn_core.images.encoder import VALIDATION_ROWS, build_encoder
+from knn_core.images.distances.backend import import_keras
+from knn_core.images.distances.encoder import VALIDATION_ROWS, build_encoder
 
 BATCH = 100
 

@@ -9,7 +9,7 @@ from time import monotonic
 
 from knn_core.arrays import Progress
 from knn_core.datasets.mnist import ImageSplit
-from knn_core.images.backend import import_keras
+from knn_core.images.distances.backend import import_keras
 
 FASHION_CLASSES = (
     "T-shirt/top", "Trouser", "Pullover", "Dress", "Coat",

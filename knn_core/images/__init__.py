@@ -4,12 +4,13 @@ Importing this package imports neither Numba nor Keras. Each loads when a method
 """
 
 from knn_core.images.classifier import ImageKNN
+from knn_core.images.distances.encoder import VALIDATION_ROWS
+from knn_core.images.distances.methods import METHODS, Method
 from knn_core.images.distortions import DISTORTIONS, Distortion, distort
-from knn_core.images.encoder import VALIDATION_ROWS
+from knn_core.images.drawing.strokes import render_canvas, render_strokes
 from knn_core.images.equidistant import EquallyFar, equally_far
 from knn_core.images.explanation import ImageExplanation
-from knn_core.images.methods import METHODS, Method
-from knn_core.images.pictures import prepare_picture
+from knn_core.images.photo.prepare import prepare_picture
 from knn_core.images.reader import (
     DRAWING_K,
     DRAWING_METHOD,
@@ -18,7 +19,6 @@ from knn_core.images.reader import (
     read_drawing,
     read_picture,
 )
-from knn_core.images.strokes import render_canvas, render_strokes
 
 __all__ = [
     "DISTORTIONS",

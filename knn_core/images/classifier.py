@@ -11,8 +11,8 @@ from sklearn.utils.validation import check_is_fitted
 from knn_core.arrays import Array, Floats, Ints, Pixels, Progress, as_labels, check_k, part_of
 from knn_core.explanation import explain_vote, search_past_ties
 from knn_core.images.checks import as_image, as_images
+from knn_core.images.distances.methods import get_method
 from knn_core.images.explanation import ImageExplanation
-from knn_core.images.methods import get_method
 from knn_core.metrics import EUCLIDEAN, get_metric
 from knn_core.neighbors import Neighbors
 from knn_core.search import Index

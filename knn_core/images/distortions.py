@@ -10,7 +10,7 @@ from scipy import ndimage
 
 from knn_core.arrays import Array, Pixels
 from knn_core.images.checks import as_images
-from knn_core.images.features import to_bytes
+from knn_core.images.distances.features import to_bytes
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from knn_core.arrays import Array, Pixels
 from knn_core.images.checks import as_image, as_images
+from knn_core.images.distances.features import to_bytes
 from knn_core.images.distortions import DISTORTIONS
-from knn_core.images.features import to_bytes
 
 TOLERANCE = 0.02
 """How far, as a share, an image's distance may be from the one asked for."""

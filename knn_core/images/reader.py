@@ -13,11 +13,11 @@ from knn_core.datasets.mnist import shared_mnist
 from knn_core.explanation import explain_vote
 from knn_core.images.checks import as_image
 from knn_core.images.classifier import ImageKNN
+from knn_core.images.drawing.strokes import Strokes, render_strokes
+from knn_core.images.drawing.styles import synthetic_digits
 from knn_core.images.explanation import ImageExplanation
-from knn_core.images.framing import SHAPE
-from knn_core.images.pictures import prepare_picture
-from knn_core.images.strokes import Strokes, render_strokes
-from knn_core.images.styles import synthetic_digits
+from knn_core.images.mnist_frame import SHAPE
+from knn_core.images.photo.prepare import prepare_picture
 from knn_core.neighbors import Neighbors
 from knn_core.voting import VoteRule, Weights
 

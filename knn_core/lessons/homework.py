@@ -10,7 +10,7 @@ from knn_core.arrays import Ints
 from knn_core.datasets.mnist import shared_mnist
 from knn_core.lessons.grading import Task
 from knn_core.plane.scene import Scene
-from knn_core.tables.reading import Format, load_table
+from knn_core.tables.reading.table import Format, load_table
 
 QUERIES = 100
 TRAINING_IMAGES = 5000  # Few enough for a plain Python loop to finish in seconds.

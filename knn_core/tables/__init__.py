@@ -1,5 +1,5 @@
 """From a spreadsheet as people save it to an honest kNN result."""
 
-from knn_core.tables.reading import read_table
+from knn_core.tables.reading.table import read_table
 
 __all__ = ["read_table"]

@@ -9,9 +9,9 @@ import pandas as pd
 from knn_core.arrays import Array, Floats, Ints
 from knn_core.tables.columns import Column
 from knn_core.tables.labels import as_label, label_key
-from knn_core.tables.limits import MAX_CLASSES, check_size
 from knn_core.tables.notes import Note, TableError, count, name_rows, quote, some
-from knn_core.tables.reading import Table
+from knn_core.tables.reading.limits import MAX_CLASSES, check_size
+from knn_core.tables.reading.table import Table
 
 FOLDS = 5
 _LARGEST = 1e100  # Squares of such numbers, and their sums, are still finite.

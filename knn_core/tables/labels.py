@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from knn_core.tables.limits import MAX_CLASSES
 from knn_core.tables.notes import Note, quote, some
+from knn_core.tables.reading.limits import MAX_CLASSES
 
 MISSING = frozenset(
     {"", "?", "NA", "N/A", "n/a", "N/a", "<NA>", "NaN", "nan", "NULL", "null"}

@@ -8,10 +8,10 @@ import pandas as pd
 from knn_core.arrays import Ints
 from knn_core.tables.dataset import Dataset, encode
 from knn_core.tables.labels import label_key
-from knn_core.tables.limits import check_size
 from knn_core.tables.notes import Note, TableError, count, name_rows, quote, some
-from knn_core.tables.numbers import looks_numeric
-from knn_core.tables.reading import Table
+from knn_core.tables.reading.limits import check_size
+from knn_core.tables.reading.numbers import looks_numeric
+from knn_core.tables.reading.table import Table
 
 
 @dataclass(frozen=True, eq=False)

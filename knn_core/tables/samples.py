@@ -4,7 +4,7 @@ import numpy as np
 from sklearn import datasets
 
 from knn_core.tables.notes import TableError
-from knn_core.tables.reading import Table
+from knn_core.tables.reading.table import Table
 
 _TARGETS = {"Wine": "cultivar", "Iris": "species", "Breast Cancer": "diagnosis"}
 SAMPLES = (*_TARGETS, "Diabetes")

@@ -13,8 +13,8 @@ from knn_core.images import (
     render_canvas,
     render_strokes,
 )
-from knn_core.images.decoding import MAX_BYTES
-from knn_core.images.framing import SHAPE
+from knn_core.images.mnist_frame import SHAPE
+from knn_core.images.photo.decoding import MAX_BYTES
 from knn_explorer import controls, image_sets, jobs
 from knn_explorer.components.sketchpad import PEN, SIZE, Strokes, drawn_strokes, sketchpad
 from knn_explorer.components.verdict import statement

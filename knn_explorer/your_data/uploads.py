@@ -10,12 +10,12 @@ from starlette.formparsers import MultiPartParser
 from streamlit.delta_generator import DeltaGenerator
 
 from knn_core.arrays import Progress
-from knn_core.tables import limits
 from knn_core.tables.columns import Column, describe
 from knn_core.tables.notes import TableError, quote
-from knn_core.tables.reading import Format, Table, load_table
-from knn_core.tables.text_files import ENCODINGS, SEPARATORS
-from knn_core.tables.workbooks import is_workbook
+from knn_core.tables.reading import limits
+from knn_core.tables.reading.table import Format, Table, load_table
+from knn_core.tables.reading.text_files import ENCODINGS, SEPARATORS
+from knn_core.tables.reading.workbooks import is_workbook
 from knn_explorer import jobs
 from knn_explorer.session import own
 from knn_explorer.text import as_sentence

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from knn_core.datasets.fashion import FASHION_CLASSES, load_fashion_mnist
-from knn_core.images.backend import import_keras
+from knn_core.images.distances.backend import import_keras
 
 IMAGES = np.random.default_rng(0).integers(0, 256, (100, 28, 28), dtype=np.uint8)
 LABELS = (np.arange(100) % len(FASHION_CLASSES)).astype(np.uint8)

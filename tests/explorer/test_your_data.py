@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from starlette.formparsers import MultiPartParser
 
-from knn_core.tables.limits import MAX_BYTES
+from knn_core.tables.reading.limits import MAX_BYTES
 from knn_explorer import jobs
 from knn_explorer.your_data.choices import VIEW
 

@@ -9,7 +9,7 @@ from knn_core.metrics import get_metric
 from knn_core.tables import columns
 from knn_core.tables.dataset import prepare
 from knn_core.tables.export import safe_csv, split_table
-from knn_core.tables.reading import load_table
+from knn_core.tables.reading.table import load_table
 from knn_core.tables.samples import SAMPLES, load_sample
 from knn_core.tables.scoring import assess, split_rows
 from knn_explorer.your_data.choices import Plan

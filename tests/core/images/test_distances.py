@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from knn_core.images import deformation, tangent
-from knn_core.images.deskewing import deskew
-from knn_core.images.features import blurred, slopes
+from knn_core.images.distances import deformation, tangent
+from knn_core.images.distances.deskewing import deskew
+from knn_core.images.distances.features import blurred, slopes
 
 SHAPES = [(28, 28), (9, 14), (17, 6)]
 

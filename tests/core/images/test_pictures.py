@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from knn_core.images import prepare_picture, read_picture
-from knn_core.images.decoding import MAX_BYTES
+from knn_core.images.photo.decoding import MAX_BYTES
 
 SIDE = 400
 Y, X = np.indices((SIDE, SIDE)) / SIDE

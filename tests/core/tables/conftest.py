@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from knn_core.tables.dataset import prepare
-from knn_core.tables.reading import Table
+from knn_core.tables.reading.table import Table
 
 
 @pytest.fixture

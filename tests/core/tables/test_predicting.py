@@ -13,7 +13,7 @@ from knn_core.tables.model import Model
 from knn_core.tables.notes import TableError
 from knn_core.tables.picture import picture_of
 from knn_core.tables.queries import other_rows, own_rows
-from knn_core.tables.reading import load_table
+from knn_core.tables.reading.table import load_table
 from knn_core.tables.scoring import assess, split_rows
 
 PETS = {

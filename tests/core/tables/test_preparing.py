@@ -5,7 +5,7 @@ import pytest
 from knn_core.tables import columns
 from knn_core.tables.dataset import prepare, treatment
 from knn_core.tables.notes import TableError
-from knn_core.tables.reading import Table
+from knn_core.tables.reading.table import Table
 from knn_core.tables.samples import SAMPLES, load_sample
 
 RANDOM = np.random.default_rng(0)

@@ -6,9 +6,10 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from knn_core.tables import limits, read_table
+from knn_core.tables import read_table
 from knn_core.tables.notes import TableError
-from knn_core.tables.reading import Format, load_table
+from knn_core.tables.reading import limits
+from knn_core.tables.reading.table import Format, load_table
 
 CLEAN = """size,price,city,kind
 1.5,1200,Köln,cat

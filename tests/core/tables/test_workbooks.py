@@ -5,9 +5,9 @@ import zipfile
 import openpyxl
 import pytest
 
-from knn_core.tables import limits
 from knn_core.tables.notes import TableError
-from knn_core.tables.reading import Format, load_table
+from knn_core.tables.reading import limits
+from knn_core.tables.reading.table import Format, load_table
 
 pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells")
 

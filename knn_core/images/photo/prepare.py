@@ -5,9 +5,9 @@ from PIL import Image
 from scipy import ndimage
 
 from knn_core.arrays import Array, Bools, Pixels
-from knn_core.images.decoding import decode, resized
-from knn_core.images.framing import BOX, PEN_WIDTH, SIDE, center_by_mass
-from knn_core.images.marks import find_digit
+from knn_core.images.mnist_frame import BOX, PEN_WIDTH, SIDE, center_by_mass
+from knn_core.images.photo.decoding import decode, resized
+from knn_core.images.photo.find_digit import find_digit
 
 _ZOOM = 8  # Strokes are thickened at this many times MNIST's size.
 _BOLDEST = 2.5  # In pixels. Bolder strokes are trimmed to this, so that gaps stay open.

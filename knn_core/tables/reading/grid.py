@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow as pa
 
 from knn_core.arrays import Ints
-from knn_core.tables.limits import HEAD_ROWS, check_size
 from knn_core.tables.notes import TableError
+from knn_core.tables.reading.limits import HEAD_ROWS, check_size
 
 _BATCH_CELLS, _BATCH_ROWS = 20_000, 100
 

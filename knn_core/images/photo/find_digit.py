@@ -4,7 +4,7 @@ import numpy as np
 from scipy import ndimage
 
 from knn_core.arrays import Bools, Floats
-from knn_core.images.paper import contrast
+from knn_core.images.photo.remove_background import contrast
 
 _LEVELS = 0.035 * 1.3 ** np.arange(11)  # The contrasts at which ink is cut from paper.
 _TOUCHING = np.ones((3, 3))

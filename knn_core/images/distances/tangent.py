@@ -3,7 +3,7 @@
 import numpy as np
 
 from knn_core.arrays import Array, Floats, Pixels
-from knn_core.images.features import blurred, slopes
+from knn_core.images.distances.features import blurred, slopes
 
 SIGMA, STEP = 0.75, 1.75
 STIFFNESS = 0.03

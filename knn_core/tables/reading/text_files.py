@@ -10,8 +10,8 @@ from statistics import median
 from charset_normalizer import from_bytes
 
 from knn_core.arrays import Progress
-from knn_core.tables.limits import check_size
 from knn_core.tables.notes import TableError
+from knn_core.tables.reading.limits import check_size
 
 ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252", "cp949": "Korean"}
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}

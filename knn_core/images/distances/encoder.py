@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from knn_core.arrays import Array, Pixels
-from knn_core.images.backend import import_keras
+from knn_core.images.distances.backend import import_keras
 
 VALIDATION_ROWS = slice(55_000, 60_000)
 """The MNIST training rows that the encoder was never trained on."""

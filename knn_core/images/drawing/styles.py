@@ -4,8 +4,8 @@ import numpy as np
 from scipy.interpolate import make_interp_spline
 
 from knn_core.arrays import Floats, Pixels
-from knn_core.images.framing import PEN_WIDTH
-from knn_core.images.strokes import render_paths
+from knn_core.images.drawing.strokes import render_paths
+from knn_core.images.mnist_frame import PEN_WIDTH
 
 # A style is smooth curves through "x,y" points in a box 100 tall, with y down.
 # A "|" is a sharp corner at the last point, and "/" lifts the pen.

@@ -11,13 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from knn_core.arrays import Ints, Progress, part_of
-from knn_core.tables import text_files, workbooks
-from knn_core.tables.grid import Grid, gather
 from knn_core.tables.labels import read_labels
-from knn_core.tables.layout import Layout, data_rows, find_layout
-from knn_core.tables.limits import MAX_BYTES, MB, check_size
 from knn_core.tables.notes import Note, TableError, quote
-from knn_core.tables.numbers import Numbers, read_numbers
+from knn_core.tables.reading import text_files, workbooks
+from knn_core.tables.reading.grid import Grid, gather
+from knn_core.tables.reading.layout import Layout, data_rows, find_layout
+from knn_core.tables.reading.limits import MAX_BYTES, MB, check_size
+from knn_core.tables.reading.numbers import Numbers, read_numbers
 
 Source = str | PathLike[str] | IO[bytes] | IO[str]
 

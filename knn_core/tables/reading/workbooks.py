@@ -17,8 +17,8 @@ from python_calamine import (
 )
 
 from knn_core.arrays import Progress, part_of
-from knn_core.tables import limits
 from knn_core.tables.notes import TableError, quote, some
+from knn_core.tables.reading import limits
 
 _TAG = re.compile(
     rb"<(?:\w+:)?(c|row)(?=[\s/>])"

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from knn_core.arrays import Array, Floats, Pixels
-from knn_core.images.encoder import embed
-from knn_core.images.features import blurred, edge_directions, to_bytes
-from knn_core.images.tangent import tangent_distances
+from knn_core.images.distances.encoder import embed
+from knn_core.images.distances.features import blurred, edge_directions, to_bytes
+from knn_core.images.distances.tangent import tangent_distances
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,9 @@ class Method:
 
 
 def _upright(images: Pixels) -> Pixels:
-    from knn_core.images.deskewing import deskew  # Imports Numba, so it waits until needed.
+    from knn_core.images.distances.deskewing import (
+        deskew,  # Imports Numba, so it waits until needed.
+    )
 
     return deskew(images)
 
@@ -53,7 +55,7 @@ def _tangent(image: Pixels, others: Pixels) -> Floats:
 
 
 def _deformation(image: Pixels, others: Pixels) -> Floats:
-    from knn_core.images.deformation import deformation_distances
+    from knn_core.images.distances.deformation import deformation_distances
 
     return deformation_distances(_upright(image[None])[0], _upright(others))
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from knn_core.arrays import Array, Floats, Pixels
-from knn_core.images.features import slopes
+from knn_core.images.distances.features import slopes
 from knn_core.search.compiling import kernel
 
 REACH = 2

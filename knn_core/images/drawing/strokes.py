@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from knn_core.arrays import Floats, Pixels, as_rows
-from knn_core.images.framing import BOX, PEN_WIDTH, SIDE, center_by_mass
+from knn_core.images.mnist_frame import BOX, PEN_WIDTH, SIDE, center_by_mass
 
 Strokes = Iterable[ArrayLike]
 """Each stroke is a list of (x, y) points, with y down."""
@@ -35,7 +35,7 @@ def render_canvas(strokes: Strokes, size: float, pen_width: float | None = None)
 
     `pen_width` is in the canvas's units, and is a twentieth of `size` by default.
     """
-    from knn_core.images.inking import ink
+    from knn_core.images.drawing.draw_lines import ink
 
     pen_width = size / 20 if pen_width is None else pen_width
     if not (0 < size < np.inf and 0 < pen_width <= size):
@@ -49,7 +49,7 @@ def render_canvas(strokes: Strokes, size: float, pen_width: float | None = None)
 
 def render_paths(paths: Floats, widths: Floats) -> Pixels:
     """Draw (n, points, 2) paths in MNIST's frame. A point of NaN lifts the pen."""
-    from knn_core.images.inking import ink
+    from knn_core.images.drawing.draw_lines import ink
 
     low, high = np.nanmin(paths, axis=1, keepdims=True), np.nanmax(paths, axis=1, keepdims=True)
     unit = (paths - (low + high) / 2) / (high - low).max(axis=2, keepdims=True)

@@ -10,11 +10,11 @@ import numpy as np
 import pyarrow.compute as pc
 
 from knn_core.arrays import Ints
-from knn_core.tables.grid import Grid
 from knn_core.tables.labels import MISSING, label_key, tidy
-from knn_core.tables.limits import HEAD_ROWS
 from knn_core.tables.notes import Note, TableError, name_rows, quote
-from knn_core.tables.numbers import NO_NUMBER, looks_numeric
+from knn_core.tables.reading.grid import Grid
+from knn_core.tables.reading.limits import HEAD_ROWS
+from knn_core.tables.reading.numbers import NO_NUMBER, looks_numeric
 
 Row = list[str]
 

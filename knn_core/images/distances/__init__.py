@@ -1,0 +1,1 @@
+"""The distances between images, from raw pixels to a learned encoder."""

@@ -1,0 +1,1 @@
+"""From pen strokes to images like those of MNIST."""
