@@ -1,6 +1,6 @@
 """kNN Explorer. Start it with `streamlit run app.py`."""
 
-from knn_explorer.shell import run_app
-from knn_explorer.views import home
+from knn_explorer.ui.frame import run_app
+from knn_explorer.views.home import start
 
-run_app(home.show)
+run_app(start.show)

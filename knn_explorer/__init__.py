@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from knn_explorer.memory import share_pools
+from knn_explorer.server.memory import share_pools
 
 share_pools()
 

@@ -2,9 +2,9 @@
 
 from knn_core.curves import FOLDS, MAX_SCENE_K, split_scene
 from knn_core.images import VALIDATION_ROWS
-from knn_explorer import image_sets, scenes
-from knn_explorer.scripts import script
-from knn_explorer.settings import (
+from knn_explorer.images import image_sets
+from knn_explorer.plane import scenes
+from knn_explorer.state.settings import (
     INDEX,
     MAX_IMAGE_K,
     METRIC,
@@ -16,6 +16,7 @@ from knn_explorer.settings import (
     WEIGHTS,
     K,
 )
+from knn_explorer.ui.show_code import script
 
 
 def neighbors_script() -> str:

@@ -1,8 +1,8 @@
 """Dimensions: how "near" loses its meaning, and why images escape that."""
 
-from knn_explorer.settings import DIMENSIONS_VIEW
-from knn_explorer.shell import start_page
-from knn_explorer.views import curse
+from knn_explorer.state.settings import DIMENSIONS_VIEW
+from knn_explorer.ui.frame import start_page
+from knn_explorer.views.dimensions import curse
 
 match start_page("dimensions", DIMENSIONS_VIEW).view:
     case "distances":

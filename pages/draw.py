@@ -1,7 +1,7 @@
 """Draw: write a digit, and see which digits it resembles."""
 
-from knn_explorer.shell import start_page
-from knn_explorer.views import drawing
+from knn_explorer.ui.frame import start_page
+from knn_explorer.views.draw import drawing
 
 start_page("draw")
 drawing.show()

@@ -1,8 +1,8 @@
 """Limits: where pixel distance fails, and what does better."""
 
-from knn_explorer.settings import LIMITS_VIEW
-from knn_explorer.shell import start_page
-from knn_explorer.views import distorting, ladder
+from knn_explorer.state.settings import LIMITS_VIEW
+from knn_explorer.ui.frame import start_page
+from knn_explorer.views.limits import distorting, ladder
 
 match start_page("limits", LIMITS_VIEW).view:
     case "distort":

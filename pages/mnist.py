@@ -1,10 +1,11 @@
 """MNIST: every test image with its prediction, and the neighbors behind it."""
 
-from knn_explorer.scripts import show_the_code
-from knn_explorer.settings import MNIST_VIEW
-from knn_explorer.shell import start_page
+from knn_explorer.state.settings import MNIST_VIEW
+from knn_explorer.ui.frame import start_page
+from knn_explorer.ui.show_code import show_the_code
 from knn_explorer.view_scripts import mnist_script
-from knn_explorer.views import browse, check, cost
+from knn_explorer.views.lab import check
+from knn_explorer.views.mnist import browse, cost
 
 view, actions = start_page("mnist", MNIST_VIEW)
 if view in ("gallery", "confusion"):

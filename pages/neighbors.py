@@ -1,10 +1,11 @@
 """Neighbors: kNN on a plane."""
 
-from knn_explorer.scripts import show_the_code
-from knn_explorer.settings import NEIGHBORS_VIEW
-from knn_explorer.shell import start_page
+from knn_explorer.state.settings import NEIGHBORS_VIEW
+from knn_explorer.ui.frame import start_page
+from knn_explorer.ui.show_code import show_the_code
 from knn_explorer.view_scripts import neighbors_script
-from knn_explorer.views import check, explore, quiz, regression, scale, steps
+from knn_explorer.views.lab import check
+from knn_explorer.views.neighbors import explore, quiz, regression, scale, steps
 
 view, actions = start_page("neighbors", NEIGHBORS_VIEW)
 match view:

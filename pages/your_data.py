@@ -3,9 +3,9 @@
 import streamlit as st
 
 from knn_core.tables.scoring import MAX_K
-from knn_explorer import controls
-from knn_explorer.shell import start_page
-from knn_explorer.your_data import (
+from knn_explorer.ui import controls
+from knn_explorer.ui.frame import start_page
+from knn_explorer.views.your_data import (
     choices,
     columns_view,
     neighbors_view,
@@ -14,8 +14,8 @@ from knn_explorer.your_data import (
     score_view,
     wording,
 )
-from knn_explorer.your_data.study import study_of
-from knn_explorer.your_data.uploads import inbox
+from knn_explorer.views.your_data.study import study_of
+from knn_explorer.views.your_data.uploads import inbox
 
 WITH_K = {
     "neighbors": neighbors_view.show,

@@ -1,6 +1,6 @@
 """Train the encoder of `ImageKNN("learned")` and write its weights.
 
-    python -m scripts.train_encoder knn_core/images/encoder.npz
+    python -m scripts.train_encoder knn_core/images/distances/encoder.npz
 
 It sees neither the test set nor `VALIDATION_ROWS`. Equal seeds give equal weights on one machine.
 """

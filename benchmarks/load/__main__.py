@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks.harness import Server, serve, serve_plain
 from benchmarks.load.client import new_tab
 from benchmarks.load.users import PAGES, PlainStudent, Student
-from knn_explorer.memory import SWEEP_SECONDS
+from knn_explorer.server.memory import SWEEP_SECONDS
 
 PAUSE = 2.0  # Seconds between one student's actions, on average.
 P95_LIMIT = 300  # Milliseconds.

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from sklearn.neighbors import KNeighborsClassifier
 
 from knn_explorer import SITE
-from knn_explorer.tour import TOUR
+from knn_explorer.course.tour import TOUR
 
 
 def upload(app, data, name):

@@ -6,8 +6,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from knn_explorer.settings import BY_PAGE
-from knn_explorer.shell import PAGES
+from knn_explorer.state.settings import BY_PAGE
+from knn_explorer.ui.frame import PAGES
 
 SLOW_TABS = ("ladder", "accuracy")
 TABS = [

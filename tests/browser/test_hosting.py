@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.harness import ROOT, free_port, running, serve
-from knn_explorer.shell import PAGES
+from knn_explorer.ui.frame import PAGES
 
 
 def has_navigation_and_theme(app, title):

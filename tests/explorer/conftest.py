@@ -5,7 +5,8 @@ from urllib.parse import parse_qsl
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from knn_explorer import SITE, session
+from knn_explorer import SITE
+from knn_explorer.state import session
 
 
 class View:

@@ -20,7 +20,7 @@ from knn_core.plane.scene import Recipe, make_scene
 from knn_core.search import Index
 from knn_core.voting import MAJORITY, VoteRule
 from knn_explorer import SITE
-from knn_explorer.views.regression import fitted
+from knn_explorer.views.neighbors.regression import fitted
 
 MOONS = make_scene(Recipe("moons"))
 

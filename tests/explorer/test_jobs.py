@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from knn_explorer import jobs, session
+from knn_explorer.server import jobs
+from knn_explorer.state import session
 
 
 @pytest.fixture

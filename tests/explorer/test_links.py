@@ -6,9 +6,10 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from knn_core.plane.scene import Edit, Recipe, make_scene
-from knn_explorer import links, scenes
-from knn_explorer.setting_types import MAX_EDITS, Choice, Flag, Number, Position
-from knn_explorer.settings import BY_PAGE, DATA, EDITS, SEED, K
+from knn_explorer.plane import scenes
+from knn_explorer.state import links
+from knn_explorer.state.setting_types import MAX_EDITS, Choice, Flag, Number, Position
+from knn_explorer.state.settings import BY_PAGE, DATA, EDITS, SEED, K
 
 SAVED = Path(__file__).parent / "saved"
 pytestmark = pytest.mark.usefixtures("new_user")

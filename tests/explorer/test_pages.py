@@ -2,8 +2,8 @@ import pytest
 
 from knn_core.datasets.mnist import shared_mnist
 from knn_core.search import Index
-from knn_explorer import image_sets
-from knn_explorer.settings import BY_PAGE
+from knn_explorer.images import image_sets
+from knn_explorer.state.settings import BY_PAGE
 
 FEW_POINTS = "data=grid&edits=" + "~".join(["e0"] * 8)
 HARD_SCENES = [

@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from knn_explorer import links, view_scripts
+from knn_explorer import view_scripts
+from knn_explorer.state import links
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from knn_explorer.scripts import script
-from knn_explorer.text import as_sentence, in_markdown, in_plotly, listed
+from knn_explorer.ui.show_code import script
+from knn_explorer.ui.text import as_sentence, in_markdown, in_plotly, listed
 
 
 def test_a_code_span_cannot_be_closed_from_inside():

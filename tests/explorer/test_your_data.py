@@ -6,8 +6,8 @@ import pytest
 from starlette.formparsers import MultiPartParser
 
 from knn_core.tables.reading.limits import MAX_BYTES
-from knn_explorer import jobs
-from knn_explorer.your_data.choices import VIEW
+from knn_explorer.server import jobs
+from knn_explorer.views.your_data.choices import VIEW
 
 RANDOM = np.random.default_rng(0)
 ODD_TABLES = {

@@ -12,10 +12,10 @@ from knn_core.tables.export import safe_csv, split_table
 from knn_core.tables.reading.table import load_table
 from knn_core.tables.samples import SAMPLES, load_sample
 from knn_core.tables.scoring import assess, split_rows
-from knn_explorer.your_data.choices import Plan
-from knn_explorer.your_data.script import TABLE_FILE, score_script
-from knn_explorer.your_data.study import Study
-from knn_explorer.your_data.uploads import Source
+from knn_explorer.views.your_data.choices import Plan
+from knn_explorer.views.your_data.script import TABLE_FILE, score_script
+from knn_explorer.views.your_data.study import Study
+from knn_explorer.views.your_data.uploads import Source
 
 METRICS = [
     *map(get_metric, ("euclidean", "manhattan", "chebyshev", "cosine")),

@@ -1,0 +1,1 @@
+"""The course: its stops, the lesson bar and the prose."""

@@ -1,0 +1,1 @@
+"""What several pages share about 2D scenes."""

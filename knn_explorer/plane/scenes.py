@@ -1,0 +1,157 @@
+"""This user's 2D scene: its points, its query, its edits and its controls."""
+
+from functools import lru_cache
+
+import numpy as np
+import streamlit as st
+
+from knn_core.arrays import Floats
+from knn_core.datasets.shapes import SHAPES
+from knn_core.explanation import Explanation
+from knn_core.metrics import EUCLIDEAN, Metric
+from knn_core.plane.geometry import ball
+from knn_core.plane.regions import knn_regions
+from knn_core.plane.scene import Edit, Scene, make_scene
+from knn_core.search import Index
+from knn_core.voting import MAJORITY, VoteRule
+from knn_explorer.state.session import remembered
+from knn_explorer.state.setting_types import MAX_EDITS
+from knn_explorer.state.settings import (
+    CLASSES,
+    DATA,
+    EDITS,
+    METRIC,
+    NOISE,
+    POWER,
+    QUERY,
+    SEED,
+    SIZE,
+    TIES,
+    WEIGHTS,
+    K,
+    recipe,
+)
+from knn_explorer.ui import controls
+from knn_explorer.ui.components.pictures import shaded
+from knn_explorer.ui.components.plane import Backdrop, Gesture, Overlay, plane_input
+from knn_explorer.ui.components.verdict import verdict
+
+TEXTBOOK = (EUCLIDEAN, MAJORITY)
+
+made = lru_cache(maxsize=64)(make_scene)
+
+
+def current_scene() -> Scene:
+    """Return the scene with this user's edits. It is the same object until something changes."""
+    return remembered("scene", (recipe(), EDITS.value), lambda: made(recipe()).edited(EDITS.value))
+
+
+def current_query(scene: Scene) -> Floats:
+    """Return the position that the user asks about."""
+    start = {"grid": (2.5, 2.7), "iris": (6.22, 2.97)}.get(DATA.value, (1.6, -0.3))
+    return np.array(scene.bounds.clip(*(QUERY.value or start)))
+
+
+def take_input(key: str) -> None:
+    """Apply what the user did on a plane: a new query, and edits."""
+    news = plane_input(key)
+    if news.query:
+        QUERY.set(news.query)
+    for gesture in news.gestures:
+        _use_tool(gesture)
+
+
+def _use_tool(gesture: Gesture) -> None:
+    """Turn a gesture into an edit. An impossible one changes nothing, and the user is told."""
+    if gesture.tool == "undo":
+        EDITS.undo()
+    elif gesture.tool == "reset":
+        EDITS.load(())
+    else:
+        # A drag reports many times. Each report replaces the last, so one Undo takes it back.
+        before, scene = remembered("gesture", gesture.id, lambda: (EDITS.value, current_scene()))
+        edit = _edit(gesture, scene)
+        try:
+            if edit and len(before) >= MAX_EDITS:
+                raise ValueError(f"A scene holds at most {MAX_EDITS:,} edits.")
+            EDITS.set((*before, edit) if edit and scene.edited([edit]) is not scene else before)
+        except ValueError as error:
+            st.toast(str(error))
+
+
+def _edit(gesture: Gesture, scene: Scene) -> Edit | None:
+    if gesture.tool == "add":
+        return Edit("add", x=float(gesture.end[0]), y=float(gesture.end[1]), label=gesture.label)
+    row = scene.row_at(*gesture.start, gesture.reach)
+    if row is None:
+        return None
+    if gesture.tool == "move":
+        x, y = (scene.points[row] + gesture.end - gesture.start).round(3).tolist()
+        return Edit("move", row, x, y)
+    return Edit(gesture.tool, row, label=gesture.label if gesture.tool == "label" else 0)
+
+
+@lru_cache(maxsize=64)
+def bare(scene: Scene) -> Backdrop:
+    """Return the scene's points, with nothing behind them."""
+    return with_image(scene, None)
+
+
+@lru_cache(maxsize=128)
+def with_regions(scene: Scene, k: int, metric: Metric, rule: VoteRule) -> Backdrop:
+    """Return the scene's points over their decision regions."""
+    regions = knn_regions(Index(scene.points, metric), scene.labels, k, rule, scene.bounds)
+    return with_image(scene, shaded(regions))
+
+
+def with_image(scene: Scene, image: str | None) -> Backdrop:
+    """Return the scene's points over a picture."""
+    return Backdrop(scene.points, scene.labels, scene.names, scene.bounds, scene.axes, image)
+
+
+def neighborhood(query: Floats, explanation: Explanation, metric: Metric, scene: Scene) -> Overlay:
+    """Return the lines to the neighbors, and the metric's ball through the last of them."""
+    outline = ball(query, explanation.distances[-1], metric, scene.bounds)
+    return Overlay(query, explanation.neighbors, outline=outline)
+
+
+def scene_verdict(scene: Scene, explanation: Explanation, ties: str, note: str = "") -> None:
+    """Draw the verdict for a query in the scene."""
+    verdict("verdict", explanation, scene.classes, ties=ties, note=note)
+
+
+def data_controls() -> None:
+    """Draw the controls of the generators, where the data comes from one."""
+    if DATA.value in SHAPES:
+        controls.slider(SIZE)
+        controls.slider(NOISE)
+        controls.slider(CLASSES)
+    controls.number(SEED)
+
+
+def metric_controls() -> None:
+    """Draw the choice of metric, with p where it matters."""
+    if controls.select(METRIC) == "minkowski":
+        controls.slider(POWER)
+
+
+def vote_controls() -> None:
+    """Draw the choice of weights and tie rule."""
+    controls.buttons(WEIGHTS)
+    controls.select(TIES, width=None)
+
+
+def data_and_k() -> tuple[Scene, int]:
+    """Draw the two controls that every view of the scene starts with."""
+    controls.select(DATA)
+    scene = current_scene()
+    return scene, controls.slider(K, len(scene))
+
+
+def all_controls() -> tuple[Scene, int]:
+    """Draw the row of controls for the data and the whole model."""
+    with controls.bar():
+        scene, k = data_and_k()
+        metric_controls()
+        controls.more(vote_controls, data_controls)
+    return scene, k

@@ -1,0 +1,1 @@
+"""What the whole process shares: start-up, jobs, memory and the launcher."""

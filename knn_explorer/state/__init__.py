@@ -1,0 +1,1 @@
+"""What one user has: settings, the address, browser storage and links."""

@@ -1,0 +1,1 @@
+"""What every page is drawn with: the frame, controls, charts and components."""

@@ -1,0 +1,45 @@
+"""Mounts components and receives their numbered messages. `bridge.js` is the other end."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from knn_explorer.state.session import own, remembered
+
+Message = dict[str, Any]
+
+
+def receive(key: str) -> Message | None:
+    """Return the component's message if it is new. Call it before mounting."""
+    # It travels as one string, since Streamlit deep-copies a component's state at every look.
+    message: Message | None = json.loads(st.session_state.get(key, {}).get("message") or "null")
+    if message is None or _answered().get(key) == message["id"]:
+        return None
+    _answered()[key] = message["id"]
+    return message
+
+
+def mount(name: str, key: str, data: dict[str, Any]) -> None:
+    """Draw the component whose files are `name`.js and `name`.css."""
+    js, css = _source(name, "js"), _source(name, "css")
+    render = remembered(
+        f"component {name}", None, lambda: st.components.v2.component(f"knn_{name}", js=js, css=css)
+    )
+    # Streamlit would send a dict that is not valid JSON as one string, without a word.
+    payload = json.dumps({**data, "answered": _answered().get(key)}, allow_nan=False)
+    render(key=key, data=payload.encode(), on_message_change=lambda: None)
+
+
+def _answered() -> dict[str, str]:
+    return own("answered", dict)
+
+
+@cache
+def _source(name: str, kind: str) -> str:
+    """Join a component's files to the shared one: it runs as a blob and cannot import."""
+    folder = Path(__file__).parent
+    paths = [folder / f"bridge.{kind}", *sorted(folder.glob(f"{name}*.{kind}"))]
+    return "".join(path.read_text("utf-8") for path in paths)

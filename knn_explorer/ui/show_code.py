@@ -1,0 +1,41 @@
+"""The exporter: turns a view into a short script that runs on its own."""
+
+from collections.abc import Callable, Mapping
+from pprint import pformat
+from textwrap import dedent, indent
+
+import streamlit as st
+
+from knn_explorer.state.links import hidden
+
+
+def script(purpose: str, imports: str, values: Mapping[str, object], body: str) -> str:
+    """Return a Python script: a docstring, imports, one constant for each value, then `body`.
+
+    `purpose`, `imports` and `body` are the app's own text. Anything from a user goes in
+    `values`, as plain Python data, and is written out as a literal that cannot run as code.
+    """
+    constants = "\n".join(_constant(name, value) for name, value in values.items())
+    parts = [f'"""{purpose}"""', dedent(imports).strip(), constants, dedent(body).strip()]
+    return "\n\n".join(parts) + "\n"
+
+
+def show_the_code(make: Callable[[], str], file_name: str) -> None:
+    """Draw the "Show the code" button. The script is written only when somebody opens it."""
+    if "code" in hidden():
+        return
+    popover = st.popover("Show the code", icon=":material/code:", key="code", on_change="rerun")
+    if popover.open:
+        with popover:
+            source = make()
+            st.download_button(
+                f"Download {file_name}", source, file_name, "text/x-python", on_click="ignore"
+            )
+            st.code(source, height=420, width=720)
+
+
+def _constant(name: str, value: object) -> str:
+    literal = pformat(value, width=84, compact=True, sort_dicts=False)
+    if "\n" in literal:
+        return f"{name} = (\n{indent(literal, '    ')}\n)"
+    return f"{name} = {literal}"

@@ -1,0 +1,1 @@
+"""The Choose k page: error against k."""

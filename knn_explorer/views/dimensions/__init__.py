@@ -1,0 +1,1 @@
+"""The Dimensions page: the curse of dimensionality."""

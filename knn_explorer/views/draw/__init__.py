@@ -1,0 +1,1 @@
+"""The Draw page: write a digit, and meet its neighbors."""

@@ -1,0 +1,1 @@
+"""The Lab page: students check a kNN of their own."""

@@ -1,0 +1,1 @@
+"""The Limits page: where pixel distance fails."""

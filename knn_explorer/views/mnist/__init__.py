@@ -1,0 +1,1 @@
+"""The MNIST page: every test image with its prediction."""

@@ -1,0 +1,1 @@
+"""The Neighbors page: kNN on a plane."""

@@ -1,0 +1,149 @@
+"""What this user has chosen on the page. Each table keeps its own choices."""
+
+from functools import cache
+from typing import NamedTuple
+
+import streamlit as st
+
+from knn_core.metrics import Metric
+from knn_core.tables import columns
+from knn_core.tables.samples import SAMPLES, load_sample
+from knn_core.tables.scoring import MAX_K
+from knn_explorer.plane import scenes
+from knn_explorer.state import settings
+from knn_explorer.state.session import own
+from knn_explorer.state.setting_types import Choice, Number, Setting
+from knn_explorer.ui import controls
+from knn_explorer.views.your_data.uploads import Source, inbox
+
+UPLOAD = "upload"
+_SAMPLES = {name.lower().replace(" ", "-"): name for name in SAMPLES}
+
+VIEW = Choice(
+    "view",
+    "View",
+    "neighbors",
+    {name: name.title() for name in ("neighbors", "score", "scaling", "columns", "predict")},
+)
+TABLE = Choice("table", "Table", "wine", {UPLOAD: "Your file", **_SAMPLES})
+SPLIT = Number("split-seed", "Seed of the split", 0, 0, 999_999)
+
+
+def source() -> Source:
+    """Return the table in use."""
+    uploaded = inbox(UPLOAD).source
+    return (
+        uploaded
+        if uploaded and TABLE.value == UPLOAD
+        else _sample(controls.chosen(TABLE, list(_SAMPLES)))
+    )
+
+
+def _table() -> str:
+    return source().key
+
+
+def _question() -> tuple[str, str]:
+    return _table(), _target().value
+
+
+# These start out unset, and `plan` fills in what suits the table.
+SCALING = Choice(
+    "scaling",
+    "Scaling",
+    "",
+    {"none": "None", "standard": "Standard", "min-max": "Min-max"},
+    scope=_table,
+)
+TASK = Choice(
+    "task",
+    "Task",
+    "",
+    {"classification": "Classification", "regression": "Regression"},
+    scope=_question,
+)
+FEATURES = Setting[tuple[str, ...] | None]("features", "Features", None, scope=_question)
+K = Number("k", settings.K.label, 5, 1, MAX_K, scope=_table)
+_PROPOSED_K = Setting("proposed", "", K.default, scope=_table)
+
+
+class Plan(NamedTuple):
+    """Everything that decides a score, but for the weights and k, which need no new search."""
+
+    source: Source
+    target: str
+    features: tuple[str, ...]
+    regression: bool
+    seed: int
+    scaling: str
+    metric: Metric
+
+
+def plan() -> Plan:
+    """Return this user's plan, with proposals for what they have not chosen."""
+    table, target = source(), _target().value
+    frame = table.table.frame
+    if FEATURES.value is None:
+        FEATURES.set(tuple(columns.propose_features(table.columns, target)))
+    features = FEATURES.value or ()
+    if not TASK.value:
+        amounts = columns.propose_regression(table.columns[target], len(frame))
+        TASK.set("regression" if amounts else "classification")
+    if not SCALING.value:
+        SCALING.set(columns.propose_scaling(frame, list(features)))
+    regression = TASK.value == "regression"
+    return Plan(table, target, features, regression, SPLIT.value, SCALING.value, settings.metric())
+
+
+def main_controls() -> None:
+    """Draw the choice of table, target and scaling."""
+    controls.select(TABLE, None if inbox(UPLOAD).source else _SAMPLES)
+    controls.select(_target())
+    controls.select(SCALING, width=140)
+
+
+def propose_k(best: int) -> None:
+    """Move k to where cross-validation puts it, unless the user has put it elsewhere."""
+    if K.value == _PROPOSED_K.value:
+        K.set(best)
+    _PROPOSED_K.set(best)
+
+
+def more_controls() -> None:
+    """Draw the "More" button."""
+    controls.more(_more)
+
+
+def feature_control(now: Plan) -> None:
+    """Draw the choice of features."""
+    options = [name for name in now.source.columns if name != now.target]
+    key = f"features-{now.source.key}-{list(now.source.columns).index(now.target)}"
+
+    def change() -> None:
+        picked = set(st.session_state[key])
+        FEATURES.set(tuple(name for name in options if name in picked))
+
+    default = None if key in st.session_state else now.features
+    st.multiselect(FEATURES.label, options, default, key=key, on_change=change)
+
+
+def _more() -> None:
+    controls.buttons(TASK)
+    scenes.metric_controls()
+    controls.buttons(settings.WEIGHTS)
+    controls.number(SPLIT)
+
+
+def _target() -> Choice:
+    table = source()
+    made: dict[str, Choice] = own("targets", dict)
+    if table.key not in made:
+        names = {name: name for name in table.columns}
+        made[table.key] = Choice("target", "Target", columns.propose_target(table.columns), names)
+    return made[table.key]
+
+
+@cache
+def _sample(key: str) -> Source:
+    table = load_sample(_SAMPLES[key])
+    return Source(_SAMPLES[key], table, columns.describe(table.frame), public=True, key=key)
