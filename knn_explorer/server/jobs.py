@@ -21,7 +21,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from knn_core.arrays import Progress
 from knn_explorer.server import memory
-from knn_explorer.state.session import own
+from knn_explorer.state.session import session_value
 from knn_explorer.ui.text import as_sentence
 
 T = TypeVar("T")
@@ -120,7 +120,7 @@ def finished(shelf: str, key: Hashable) -> Any:
 
 def private(slot: str, key: Hashable, label: str, work: Callable[[Progress], T]) -> T | None:
     """Return the result of this user's own work. A new key replaces what the slot held."""
-    jobs: dict[str, Job[T]] = own("jobs", dict)
+    jobs: dict[str, Job[T]] = session_value("jobs", dict)
     if slot in jobs and jobs[slot].key != key:
         jobs.pop(slot).wanted = float("-inf")
     if slot not in jobs or jobs[slot].spent:
@@ -156,7 +156,7 @@ def wait_for_pending() -> None:
 
 
 def _pending() -> list[tuple[Job[Any], DeltaGenerator, str]]:
-    return own("pending", list)
+    return session_value("pending", list)
 
 
 def _outcome(job: Job[T], label: str) -> T | None:

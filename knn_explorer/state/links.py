@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from urllib.parse import urlencode
 
 from knn_core.plane.scene import make_scene
-from knn_explorer.state.session import own
+from knn_explorer.state.session import session_value
 from knn_explorer.state.settings import BY_PAGE, EDITS, recipe
 from knn_explorer.ui.text import in_markdown
 
@@ -22,7 +22,7 @@ Params = dict[str, str]
 
 def hidden() -> set[str]:
     """Return the keys of what this user's link has hidden."""
-    return own("hidden", set)
+    return session_value("hidden", set)
 
 
 def times_opened() -> int:
@@ -31,7 +31,7 @@ def times_opened() -> int:
 
 
 def _opened() -> Counter[str]:
-    return own("links opened", Counter)
+    return session_value("links opened", Counter)
 
 
 def hideable(page: str) -> dict[str, str]:

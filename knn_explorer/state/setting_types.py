@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Generic, TypeVar
 
 from knn_core.plane.scene import Edit
-from knn_explorer.state.session import own
+from knn_explorer.state.session import session_value
 
 T = TypeVar("T")
 N = TypeVar("N", int, float)
@@ -50,7 +50,7 @@ class Setting(Generic[T]):
         return str(value)
 
     def _values(self) -> dict[Hashable, T]:
-        values: dict[Setting[T], dict[Hashable, T]] = own("settings", dict)
+        values: dict[Setting[T], dict[Hashable, T]] = session_value("settings", dict)
         return values.setdefault(self, {})
 
 
@@ -153,7 +153,7 @@ class EditList(Setting[tuple[Edit, ...]]):
             raise ValueError("is cut short or damaged") from None
 
     def _set_aside(self) -> dict[Hashable, tuple[Edit, ...]]:
-        return own("edits set aside", dict)
+        return session_value("edits set aside", dict)
 
 
 def _number(text: str) -> float:

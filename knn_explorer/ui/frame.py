@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from knn_explorer import PACKAGE, SITE
 from knn_explorer.server import jobs, memory
-from knn_explorer.state.session import own
+from knn_explorer.state.session import session_value
 from knn_explorer.state.setting_types import Choice
 from knn_explorer.state.settings import BY_PAGE
 from knn_explorer.ui import controls
@@ -61,7 +61,7 @@ def run_app(home: Callable[[], None]) -> None:
 
 def start_page(name: str, views: Choice | None = None) -> Header:
     """Open the link, if there is one, and draw the title row. Every page calls this first."""
-    if not own("navigated", list):
+    if not session_value("navigated", list):
         # A fresh server runs a file in pages/ without app.py, until somebody declares the
         # navigation. Doing so here makes the second run, and all later ones, go through app.py.
         _navigation(SITE / "app.py")
@@ -92,6 +92,6 @@ def try_this(markdown: str) -> None:
 def _navigation(home: Callable[[], None] | Path) -> st.Page:
     first = st.Page(home, title="kNN Explorer", default=True)
     pages = [st.Page(page_file(name), title=page.title) for name, page in PAGES.items()]
-    navigated: list[bool] = own("navigated", list)
+    navigated: list[bool] = session_value("navigated", list)
     navigated[:] = [True]
     return st.navigation([first, *pages], position="top")

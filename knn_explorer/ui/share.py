@@ -6,7 +6,7 @@ import segno
 import streamlit as st
 
 from knn_explorer.state import links
-from knn_explorer.state.session import own, remembered
+from knn_explorer.state.session import remembered, session_value
 from knn_explorer.state.settings import BY_PAGE
 
 
@@ -64,7 +64,7 @@ def _show_link(link: str) -> None:
 
 
 def _load_file() -> str | None:
-    loaded: list[str] = own("scene files loaded", list)
+    loaded: list[str] = session_value("scene files loaded", list)
     file = st.file_uploader(
         "Load a saved scene", "json", key=f"scene-file-{len(loaded)}", max_upload_size=1
     )

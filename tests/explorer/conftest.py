@@ -50,11 +50,14 @@ def view():
 
 @pytest.fixture
 def new_user(monkeypatch):
-    """Give the test's own thread an empty session, anew on each call."""
+    """Give each of the test's threads an empty session, anew on each call."""
+
+    real = session._store
 
     def start():
-        monkeypatch.setattr(session, "_thread", threading.local())
-        session._thread.store = {}
+        stores = threading.local()
+        in_a_run = session.get_script_run_ctx
+        monkeypatch.setattr(session, "_store", lambda: real() if in_a_run(True) else vars(stores))
 
     start()
     return start

@@ -35,7 +35,6 @@ def test_thirty_users_share_one_run_and_all_get_a_bar(shelf):
         return "done"
 
     def user(_):
-        session._thread.store = {}
         return jobs.shared(shelf, "key", "Searching", work), len(jobs._pending())
 
     with ThreadPoolExecutor(30) as users:
@@ -74,7 +73,7 @@ def test_a_shelf_keeps_the_latest_used(shelf):
 def test_private_work_is_replaced_and_stays_with_its_user(shelf, new_user, monkeypatch):
     monkeypatch.setattr(jobs, "PATIENCE", 1e9)
     jobs.private("slot", 1, "", endless)
-    replaced = session.own("jobs", dict)["slot"]
+    replaced = session.session_value("jobs", dict)["slot"]
     monkeypatch.setattr(jobs, "GRACE", 30)
     assert jobs.private("slot", 2, "", lambda _: "mine") == "mine"
     replaced.future.result(30)

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from knn_explorer.state.session import own, remembered
+from knn_explorer.state.session import remembered, session_value
 
 Message = dict[str, Any]
 
@@ -34,7 +34,7 @@ def mount(name: str, key: str, data: dict[str, Any]) -> None:
 
 
 def _answered() -> dict[str, str]:
-    return own("answered", dict)
+    return session_value("answered", dict)
 
 
 @cache

@@ -11,7 +11,7 @@ import numpy as np
 
 from knn_core.arrays import Array, Floats, Ints
 from knn_core.plane.geometry import Bounds
-from knn_explorer.state.session import own
+from knn_explorer.state.session import session_value
 from knn_explorer.ui.components import bridge
 from knn_explorer.ui.palette import style
 
@@ -145,7 +145,7 @@ def plane(
 
 
 def _on_screen() -> dict[str, str | None]:
-    return own("backdrops on screen", dict)
+    return session_value("backdrops on screen", dict)
 
 
 def _places(points: Array, bounds: Bounds) -> list[list[int]]:

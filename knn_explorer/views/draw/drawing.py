@@ -19,7 +19,7 @@ from knn_explorer.images import image_sets
 from knn_explorer.images.answer import beside, image_verdict, neighbor_tiles
 from knn_explorer.images.image_sets import Setup, method_note
 from knn_explorer.server import jobs
-from knn_explorer.state.session import own
+from knn_explorer.state.session import session_value
 from knn_explorer.state.settings import MAX_IMAGE_K, PREPARE, READER, K
 from knn_explorer.ui import controls
 from knn_explorer.ui.components.sketchpad import PEN, SIZE, Strokes, drawn_strokes, sketchpad
@@ -57,7 +57,7 @@ class _Desk:
 
 
 def show() -> None:
-    desk = own("desk", _Desk)
+    desk = session_value("desk", _Desk)
     with controls.bar():
         k = controls.slider(K, MAX_IMAGE_K)
         method = controls.select(READER)

@@ -7,7 +7,7 @@ import streamlit as st
 from knn_core.datasets.mnist import shared_mnist
 from knn_core.lessons.costs import SIZES, TEST_IMAGES, Cost, K, measure_costs
 from knn_explorer.server import jobs
-from knn_explorer.state.session import own
+from knn_explorer.state.session import session_value
 from knn_explorer.ui import charts
 from knn_explorer.ui.components.verdict import statement
 from knn_explorer.ui.frame import try_this
@@ -15,7 +15,7 @@ from knn_explorer.ui.palette import COLORS
 
 
 def show() -> None:
-    asked: list[bool] = own("costs asked for", list)
+    asked: list[bool] = session_value("costs asked for", list)
     costs: list[Cost] | None = jobs.finished("costs", None)
     if costs is None:
         statement(

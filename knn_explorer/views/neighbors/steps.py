@@ -10,7 +10,7 @@ from knn_core.lessons.walkthrough import RUNNING_LINES, SOURCE, Walkthrough, wal
 from knn_core.metrics import EUCLIDEAN
 from knn_core.plane.scene import Scene
 from knn_explorer.plane import scenes
-from knn_explorer.state.session import own
+from knn_explorer.state.session import session_value
 from knn_explorer.state.settings import STEP
 from knn_explorer.ui import controls
 from knn_explorer.ui.components.listing import listing
@@ -87,4 +87,4 @@ def _go(step: int, play: bool = False) -> None:
 
 def _next_step_at() -> list[float]:
     """When the next step is due. The list is empty unless the steps are playing."""
-    return own("next step at", list)
+    return session_value("next step at", list)

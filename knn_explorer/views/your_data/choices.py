@@ -11,7 +11,7 @@ from knn_core.tables.samples import SAMPLES, load_sample
 from knn_core.tables.scoring import MAX_K
 from knn_explorer.plane import scenes
 from knn_explorer.state import settings
-from knn_explorer.state.session import own
+from knn_explorer.state.session import session_value
 from knn_explorer.state.setting_types import Choice, Number, Setting
 from knn_explorer.ui import controls
 from knn_explorer.views.your_data.uploads import Source, inbox
@@ -136,7 +136,7 @@ def _more() -> None:
 
 def _target() -> Choice:
     table = source()
-    made: dict[str, Choice] = own("targets", dict)
+    made: dict[str, Choice] = session_value("targets", dict)
     if table.key not in made:
         names = {name: name for name in table.columns}
         made[table.key] = Choice("target", "Target", columns.propose_target(table.columns), names)

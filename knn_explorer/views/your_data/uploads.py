@@ -17,7 +17,7 @@ from knn_core.tables.reading.table import Format, Table, load_table
 from knn_core.tables.reading.text_files import ENCODINGS, SEPARATORS
 from knn_core.tables.reading.workbooks import is_workbook
 from knn_explorer.server import jobs
-from knn_explorer.state.session import own
+from knn_explorer.state.session import session_value
 from knn_explorer.ui.text import as_sentence
 
 # Streamlit's web server would pass an upload of more than 1 MB through a temporary file.
@@ -165,7 +165,7 @@ class Inbox:
 
 def inbox(slot: str) -> Inbox:
     """Return this user's inbox of that name."""
-    return own(f"inbox {slot}", lambda: Inbox(slot))
+    return session_value(f"inbox {slot}", lambda: Inbox(slot))
 
 
 def _read(file: _File, progress: Progress) -> Source | TableError:
