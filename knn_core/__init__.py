@@ -1,25 +1,60 @@
-"""Exact k-nearest neighbors that can explain itself. Arrays go in and arrays come out."""
+"""Exact k-nearest neighbors that can explain itself. Arrays go in and arrays come out.
 
-from knn_core.basics import distance, find_nearest_neighbors, knn_predict, majority_vote
-from knn_core.datasets.mnist import load_mnist
-from knn_core.estimators import KNNClassifier, KNNRegressor
-from knn_core.evaluation import accuracy_by_k
-from knn_core.explanation import Explanation
-from knn_core.images import ImageKNN, read_drawing, read_picture
-from knn_core.tables import read_table
+Each name is imported on first use, so search works where only its own packages are installed.
+"""
 
-__all__ = [
-    "Explanation",
-    "ImageKNN",
-    "KNNClassifier",
-    "KNNRegressor",
-    "accuracy_by_k",
-    "distance",
-    "find_nearest_neighbors",
-    "knn_predict",
-    "load_mnist",
-    "majority_vote",
-    "read_drawing",
-    "read_picture",
-    "read_table",
-]
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from knn_core.basics import distance as distance
+    from knn_core.basics import find_nearest_neighbors as find_nearest_neighbors
+    from knn_core.basics import knn_predict as knn_predict
+    from knn_core.basics import majority_vote as majority_vote
+    from knn_core.datasets.mnist import load_mnist as load_mnist
+    from knn_core.estimators import KNNClassifier as KNNClassifier
+    from knn_core.estimators import KNNRegressor as KNNRegressor
+    from knn_core.evaluation import accuracy_by_k as accuracy_by_k
+    from knn_core.explanation import Explanation as Explanation
+    from knn_core.images import ImageKNN as ImageKNN
+    from knn_core.images import read_drawing as read_drawing
+    from knn_core.images import read_picture as read_picture
+    from knn_core.tables import read_table as read_table
+
+_EXPORTS = {
+    "basics": ("distance", "find_nearest_neighbors", "knn_predict", "majority_vote"),
+    "datasets.mnist": ("load_mnist",),
+    "embeddings": ("embed_photos", "embed_texts"),
+    "estimators": ("KNNClassifier", "KNNRegressor"),
+    "evaluation": ("accuracy_by_k",),
+    "explanation": ("Explanation",),
+    "images": ("ImageKNN", "read_drawing", "read_number", "read_picture"),
+    "tables": ("read_table",),
+}
+_MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
+
+__all__ = sorted(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULE_OF:
+        return getattr(_load(_MODULE_OF[name], name), name)
+    if name.isidentifier() and find_spec(f"knn_core.{name}"):
+        return _load(name, name)
+    raise AttributeError(f"module 'knn_core' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+def _load(module: str, name: str) -> Any:
+    try:
+        return import_module(f"knn_core.{module}")
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(
+            f"knn_core.{name} needs the package {error.name}, which is not installed. In a clone "
+            f'of kNN Explorer, run: pip install "./knn_core[{module}]"',
+            name=error.name,
+        ) from error
