@@ -6,6 +6,9 @@ import numpy as np
 
 from knn_core.metrics import Metric
 
+BOUNDED_METRICS = frozenset({"euclidean", "manhattan", "chebyshev", "minkowski", "cosine"})
+"""The metrics that trees and codes can bound. Any other is measured by its own `between`."""
+
 _ROUNDOFF = 2.0**-53
 SMALLEST = float(np.finfo(np.float64).smallest_normal)
 

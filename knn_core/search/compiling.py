@@ -5,7 +5,6 @@ Importing this module imports Numba, so import it only on the way to work that n
 
 import hashlib
 import inspect
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -67,7 +66,6 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
 
 @cache
 def _digest(folder: Path) -> str:
-    """Fingerprint the modules in `folder` that hold compiled code."""
-    sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
-    compiled = (text for text in sources if re.search(rb"@(kernel|inlined|intrinsic)", text))
-    return hashlib.sha256(b"".join(compiled)).hexdigest()
+    """Fingerprint the modules beside a kernel and beside this file, which sets its options."""
+    paths = {*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")}
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(paths))).hexdigest()

@@ -13,8 +13,10 @@ from numpy.typing import ArrayLike
 from knn_core.arrays import Array, Progress, as_rows, check_k, part_of
 from knn_core.metrics import EUCLIDEAN, Metric
 from knn_core.neighbors import Neighbors
+from knn_core.search.bounds import BOUNDED_METRICS
 from knn_core.search.direct import Direct
-from knn_core.search.threads import cores, map_blocks
+from knn_core.search.storage import private_copy
+from knn_core.search.threads import allowed_threads, limit_threads, map_blocks
 from knn_core.search.tree import Tree, tree_pays
 
 _ALWAYS_TREE_COLUMNS = 4
@@ -36,15 +38,17 @@ class Method(Protocol):
 class Index:
     """Finds the nearest of a fixed set of points. Equal distances go to the lower row.
 
-    `points` is kept without a copy and must not change. Whatever speeds up a search is built
-    when first needed, and kept. Any number of threads may search at once.
+    `points` must not change afterwards, unless `copy` is true. Whatever speeds up a search is
+    built when first needed, and kept. Any number of threads may search at once.
 
     >>> Index([[0, 0], [3, 4], [1, 0]]).search([[0, 0]], k=2)
     Neighbors(distances=array([[0., 1.]]), indices=array([[0, 2]]))
     """
 
-    def __init__(self, points: ArrayLike, metric: Metric = EUCLIDEAN) -> None:
-        self.points = as_rows(points, "points")
+    def __init__(
+        self, points: ArrayLike, metric: Metric = EUCLIDEAN, *, copy: bool = False
+    ) -> None:
+        self.points = private_copy(points) if copy else as_rows(points, "points")
         self.metric = metric
         self._built: dict[str, Method] = {}
         self._building = RLock()
@@ -56,14 +60,34 @@ class Index:
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.points, self.metric)
 
-    def search(self, queries: ArrayLike, k: int, progress: Progress | None = None) -> Neighbors:
+    def search(
+        self,
+        queries: ArrayLike,
+        k: int,
+        progress: Progress | None = None,
+        *,
+        n_jobs: int | None = None,
+    ) -> Neighbors:
         """Return the k nearest points to each query.
 
-        `progress` hears the share done, on the calling thread, and cancels by raising.
+        `progress` hears the share done, on the calling thread, and cancels by raising. `n_jobs` caps
+        this call's threads: `None` and -1 mean every core, -2 all but one.
         """
         rows = as_rows(queries, "queries", self.points.shape[1])
         check_k(k, len(self))
-        count, k = len(rows), int(k)
+        with limit_threads(n_jobs):
+            return self._search(rows, int(k), progress)
+
+    def search_self(
+        self, k: int, progress: Progress | None = None, *, n_jobs: int | None = None
+    ) -> Neighbors:
+        """Return the k nearest other points to each point. A twin counts; the row does not."""
+        check_k(k, len(self) - 1)
+        with limit_threads(n_jobs):
+            return self._search(self.points, int(k) + 1, progress).without(np.arange(len(self)))
+
+    def _search(self, rows: Array, k: int, progress: Progress | None) -> Neighbors:
+        count = len(rows)
         self._asked += count
         method = self._method(rows, k, part_of(progress, 0, 0))
         found = Neighbors(np.empty((count, k)), np.empty((count, k), np.intp))
@@ -73,17 +97,14 @@ class Index:
 
         blocks = ceil(count / method.block_size(k))
         if blocks > 1:
-            blocks += -blocks % cores()  # No core idles through the last round.
+            blocks += -blocks % allowed_threads()  # No core idles through the last round.
         map_blocks(fill, count, ceil(count / blocks), progress)
         return found
 
-    def search_self(self, k: int, progress: Progress | None = None) -> Neighbors:
-        """Return the k nearest other points to each point. A twin counts; the row does not."""
-        check_k(k, len(self) - 1)
-        return self.search(self.points, int(k) + 1, progress).without(np.arange(len(self)))
-
     def _method(self, rows: Array, k: int, progress: Progress | None) -> Method:
         queries, (count, width) = len(rows), self.points.shape
+        if self.metric.name not in BOUNDED_METRICS:
+            return Direct(self.points, self.metric)
         narrow = width <= _EVER_TREE_COLUMNS
         tiny = queries * count * (width + 10) < 600_000
         # The first few queries cost less to measure than the points do to prepare, if they

@@ -1,8 +1,9 @@
 """Rows as kernels read them: one layout and three types, so that little has to be compiled."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from knn_core.arrays import Array, Pixels
+from knn_core.arrays import Array, Pixels, as_rows
 
 
 def readable(rows: Array) -> Array:
@@ -11,6 +12,14 @@ def readable(rows: Array) -> Array:
     view = np.ascontiguousarray(rows, kind).view()
     view.flags.writeable = False
     return view
+
+
+def private_copy(points: ArrayLike) -> Array:
+    """Check `points`, and copy them to the form that the search would convert them to anyway."""
+    rows = as_rows(points, "points")
+    small = as_bytes(rows)
+    kept = readable(rows) if small is None else small
+    return readable(kept.copy()) if np.may_share_memory(kept, rows) else kept
 
 
 def as_bytes(rows: Array) -> Pixels | None:

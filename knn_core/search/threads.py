@@ -1,8 +1,11 @@
 """Share blocks of work among threads, with progress and cancellation."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
+from numbers import Integral
 from typing import TypeVar
 
 import joblib
@@ -11,11 +14,40 @@ from knn_core.arrays import Progress
 
 Result = TypeVar("Result")
 
+_thread_cap: ContextVar[int | None] = ContextVar("thread_cap", default=None)
+
 
 @cache
 def cores() -> int:
     """Count the cores that this process may use, within its affinity and its container's quota."""
     return int(joblib.cpu_count())
+
+
+def allowed_threads() -> int:
+    """Count the threads that work started here may use."""
+    return min(cores(), _thread_cap.get() or cores())
+
+
+@contextmanager
+def limit_threads(n_jobs: int | None) -> Iterator[None]:
+    """Cap the threads of the work that the calling thread starts. Other callers keep theirs.
+
+    As in joblib, -1 means every core and -2 all but one. `None` sets no cap of its own.
+
+    >>> with limit_threads(1):
+    ...     allowed_threads()
+    1
+    """
+    if n_jobs is None:
+        n_jobs = -1
+    if not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise ValueError(f"n_jobs must be None or a whole number other than 0, got {n_jobs!r}.")
+    wanted = n_jobs if n_jobs > 0 else max(1, cores() + 1 + n_jobs)
+    token = _thread_cap.set(min(int(wanted), allowed_threads()))
+    try:
+        yield
+    finally:
+        _thread_cap.reset(token)
 
 
 def map_blocks(
@@ -40,9 +72,10 @@ def map_blocks(
                 progress(block.stop / count)
         return done
 
-    if len(blocks) < 2 or cores() < 2:
+    if len(blocks) < 2 or allowed_threads() < 2:
         return collect(map(work, blocks))
-    pool = ThreadPoolExecutor(cores(), thread_name_prefix="knn-search")
+    # A block that shares out work of its own does it alone, so the cap holds for the whole call.
+    pool = ThreadPoolExecutor(allowed_threads(), "knn-search", _thread_cap.set, (1,))
     try:
         return collect(pool.map(work, blocks))
     finally:
