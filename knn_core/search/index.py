@@ -70,8 +70,8 @@ class Index:
     ) -> Neighbors:
         """Return the k nearest points to each query.
 
-        `progress` hears the share done, on the calling thread, and cancels by raising. `n_jobs` caps
-        this call's threads: `None` and -1 mean every core, -2 all but one.
+        `progress` hears the share done, on the calling thread, and cancels by raising. `n_jobs`
+        caps this call's threads: `None` and -1 mean every core, -2 all but one.
         """
         rows = as_rows(queries, "queries", self.points.shape[1])
         check_k(k, len(self))
