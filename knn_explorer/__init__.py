@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from knn_explorer.server.memory import share_pools
+from knn_explorer.server.memory import tune_allocator
 
-share_pools()
+tune_allocator()
 
 PACKAGE = Path(__file__).parent
 SITE = PACKAGE / "site" if (PACKAGE / "site").is_dir() else PACKAGE.parent

@@ -1,131 +1,178 @@
 """Slow work, kept off the page's thread: it runs once, shows progress and stops if unwanted.
 
-A page asks for a result with `shared` or `private`. Until the result is ready it gets `None`
-and a progress bar in its place, and goes on drawing. When the page has been drawn,
-`wait_for_pending` moves the bars and runs the page again. Ask from outside any fragment.
+A page asks for a result with `shared`, `model` or `private`. Until the result is ready it gets
+`None` and a progress bar in its place, and goes on drawing, so its run ends at once. The bar is
+a fragment that polls the job, and runs the page again when the job has ended.
+
+`needs` is the most bytes that the work adds to the process, its result included.
 """
 
 import logging
+import math
 import os
 import sys
 import threading
 import time
-from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from functools import cache
-from typing import Any, Generic, TypeVar
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from weakref import WeakSet
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from knn_core.arrays import Progress
-from knn_explorer.server import memory
-from knn_explorer.state.session import session_value
+from knn_explorer.server import memory, users
+from knn_explorer.server.budget import Claim, budget
+from knn_explorer.server.cache import Cache
+from knn_explorer.server.memory import MB
 from knn_explorer.ui.text import as_sentence
 
 T = TypeVar("T")
 Key = TypeVar("Key")
 
 GRACE = 0.15  # Seconds to wait before showing a bar, so that quick work never flickers.
-PATIENCE = 5.0  # Seconds that work goes on after the last user stopped waiting for it.
+PATIENCE = 6.0  # Seconds that work goes on after the last poll: a few of the slowest polls.
 RETRY_AFTER = 20.0  # Seconds that a failure is remembered, so a class does not repeat it.
-
-
-def _yield_to_clicks() -> None:
-    if sys.platform == "linux":  # Elsewhere a priority applies to the whole process.
-        os.nice(5)
-
-
-@cache
-def _lane(kind: str) -> ThreadPoolExecutor:
-    """Give each kind of work its own two threads, so that a slow kind holds up no other."""
-    return ThreadPoolExecutor(2, kind, _yield_to_clicks)
-
-
-_shelves: defaultdict[str, OrderedDict[Hashable, "Job[Any]"]] = defaultdict(OrderedDict)
-_lock = threading.Lock()
+MODEL_IDLE = 300.0  # Seconds that an unused model is kept: a teacher may talk for that long.
+FASTEST_POLL, SLOWEST_POLL = 0.25, 2.0  # Seconds.
+POLLS_A_SECOND = 25  # Of all users together. A poll costs about 4 ms, so this is a tenth of a core.
+USUAL_NEEDS = 16 * MB
 
 
 class AbandonedError(Exception):
     """Raised inside work that nobody is waiting for any more."""
 
 
-class Job(Generic[T]):
-    """One run of `work(progress)`. It ends with a value, a message, or neither if abandoned."""
+@dataclass(frozen=True)
+class _Failure:
+    message: str
+    time: float
 
-    def __init__(self, key: Hashable, work: Callable[[Progress], T], lane: ThreadPoolExecutor):
-        self.key = key
+
+class Job:
+    """One run of `work(progress)`, which puts its value or its failure into `results`."""
+
+    def __init__(
+        self,
+        kind: str,
+        key: Hashable,
+        work: Callable[[Progress], object],
+        needs: int,
+        results: Cache,
+        idle_seconds: float,
+    ):
         self.fraction = 0.0
-        self.value: T | None = None
-        self.failure: str | None = None
-        self.started = self.wanted = self._ended = time.monotonic()
-        self.future: Future[None] = lane.submit(self._run, work)
+        self.ended = threading.Event()
+        self.watchers: WeakSet[users.User] = WeakSet()
+        self.asked = self.wanted = time.monotonic()
+        self.claim = Claim(kind, needs, self._start, self._refuse, self._keep_waiting)
+        self._key, self._work, self._results, self._idle_seconds = key, work, results, idle_seconds
 
-    @property
-    def spent(self) -> bool:
-        """Whether asking again should start the work anew."""
-        if not self.future.done() or self.value is not None:
-            return False
-        return self.failure is None or time.monotonic() - self._ended > RETRY_AFTER
+    def _is_wanted(self) -> bool:
+        return time.monotonic() - self.wanted <= PATIENCE + GRACE
 
-    def _run(self, work: Callable[[Progress], T]) -> None:
+    def _keep_waiting(self) -> bool:
+        if not self._is_wanted():
+            self._end(None)
+        return not self.ended.is_set()
+
+    def _start(self) -> None:
+        threading.Thread(target=self._run, name=self.claim.kind, daemon=True).start()
+
+    def _refuse(self, reason: str) -> None:
+        self._end(_Failure(reason, time.monotonic()))
+
+    def _run(self) -> None:
+        if sys.platform == "linux":  # Elsewhere a priority applies to the whole process.
+            os.nice(5)
+        started = time.monotonic()
         try:
-            self._report(0.0)
-            self.value = work(self._report)
+            self._end(self._outcome(), time.monotonic() - started)
+        finally:
+            if time.monotonic() - started > GRACE:
+                memory.give_back()
+            budget().release(self.claim)
+
+    def _outcome(self) -> object:
+        try:
+            return self._work(self._report)
         except AbandonedError:
-            pass
+            return None
         except (ValueError, OSError) as error:
-            self.failure = str(error)
+            return _Failure(str(error), time.monotonic())
         except Exception:
             logging.getLogger(__name__).exception("A job failed")
-            self.failure = "This could not be computed. The server's log has the cause."
-        self._ended = time.monotonic()
-        if self._ended - self.started > GRACE:
-            memory.give_back()
+            message = "This could not be computed. The server's log has the cause."
+            return _Failure(message, time.monotonic())
 
     def _report(self, fraction: float) -> None:
-        if time.monotonic() - self.wanted > PATIENCE:
+        if not self._is_wanted():
             raise AbandonedError
         self.fraction = min(max(fraction, 0.0), 1.0)
 
+    def _end(self, outcome: object, seconds: float = 0.0) -> None:
+        if outcome is not None:
+            self._results.put(self._key, outcome, seconds, self._idle_seconds)
+        with _lock:
+            del _unfinished[self._key]
+        del self._work  # Bars hold the job, and must not keep its inputs in memory.
+        self.ended.set()
+
+
+_results = Cache()
+_unfinished: dict[Hashable, Job] = {}
+_lock = threading.Lock()
+
 
 def shared(
-    shelf: str, key: Hashable, label: str, work: Callable[[Progress], T], keep: int = 8
+    kind: str,
+    key: Hashable,
+    label: str,
+    work: Callable[[Progress], T],
+    keep: int = 0,
+    *,
+    needs: int = USUAL_NEEDS,
 ) -> T | None:
-    """Return the result of work that all users share. A shelf keeps its `keep` latest results.
+    """Return the result of work that all users share. Never use it on anything from an upload."""
+    return _ask(kind, (kind, key), label, work, needs, _results)
 
-    Never use it for anything made from an upload.
+
+def model(
+    kind: str, key: Hashable, label: str, load: Callable[[Progress], T], *, needs: int
+) -> T | None:
+    """As `shared`, for something large that is released when nobody has used it for a while.
+
+    Ask for it on each use. A session, or a fragment's arguments, would keep it in memory.
     """
-    with _lock:
-        jobs = _shelves[shelf]
-        if key not in jobs or jobs[key].spent:
-            jobs[key] = Job(key, work, _lane(shelf))
-        jobs.move_to_end(key)
-        job: Job[T] = jobs[key]
-        for old in [other for other in jobs if jobs[other].future.done()][:-keep]:
-            del jobs[old]
-    return _outcome(job, label)
+    return _ask(kind, (kind, key), label, load, needs, _results, MODEL_IDLE)
 
 
-def finished(shelf: str, key: Hashable) -> Any:
+def finished(kind: str, key: Hashable) -> Any:
     """Return a shared result that is already there, or `None`, and start nothing."""
-    with _lock:
-        job = _shelves[shelf].get(key)
-        if job is None:
-            return None
-        _shelves[shelf].move_to_end(key)
-        return job.value
+    outcome = _results.get((kind, key))
+    return None if isinstance(outcome, _Failure) else outcome
 
 
-def private(slot: str, key: Hashable, label: str, work: Callable[[Progress], T]) -> T | None:
+def private(
+    slot: str, key: Hashable, label: str, work: Callable[[Progress], T], *, needs: int = USUAL_NEEDS
+) -> T | None:
     """Return the result of this user's own work. A new key replaces what the slot held."""
-    jobs: dict[str, Job[T]] = session_value("jobs", dict)
-    if slot in jobs and jobs[slot].key != key:
-        jobs.pop(slot).wanted = float("-inf")
-    if slot not in jobs or jobs[slot].spent:
-        jobs[slot] = Job(key, work, _lane(f"private {slot}"))
-    return _outcome(jobs[slot], label)
+    user = users.current()
+    if slot not in user.slots or user.slots[slot][0] != key:
+        forget(slot)
+        user.slots[slot] = (key, object())
+    token = user.slots[slot][1]
+    return _ask(f"private {slot}", token, label, work, needs, user.results)
+
+
+def forget(slot: str) -> None:
+    """Stop this user's work in a slot, and drop its result."""
+    user = users.current()
+    if slot in user.slots:
+        _, token = user.slots.pop(slot)
+        if job := _unfinished.get(token):
+            job.wanted = -math.inf
+        user.results.drop(token)
 
 
 def in_turn(keys: Iterable[Key], ask: Callable[[Key], T | None]) -> dict[Key, T]:
@@ -139,35 +186,76 @@ def in_turn(keys: Iterable[Key], ask: Callable[[Key], T | None]) -> dict[Key, T]
 
 
 def forget_pending() -> None:
-    """Start a run with nothing to wait for."""
-    _pending().clear()
+    """Let AppTest wait for results."""
+    global GRACE
+    if st.get_option("global.appTest"):
+        GRACE = 240
 
 
 def wait_for_pending() -> None:
-    """Move this run's progress bars, and run the page again as soon as a job ends."""
-    pending = _pending()
-    if not pending:
-        return
-    while not wait([job.future for job, _, _ in pending], 0.25, FIRST_COMPLETED).done:
-        for job, bar, label in pending:
+    """Do nothing: bars move by themselves."""
+
+
+def _ask(
+    kind: str,
+    key: Hashable,
+    label: str,
+    work: Callable[[Progress], T],
+    needs: int,
+    results: Cache,
+    idle_seconds: float = math.inf,
+) -> T | None:
+    job = None
+    with _lock:
+        outcome = _recall(results, key)
+        if outcome is None:
+            job = _unfinished.get(key)
+            if job is None:
+                job = _unfinished[key] = Job(kind, key, work, int(needs), results, idle_seconds)
+                budget().request(job.claim)
             job.wanted = time.monotonic()
-            bar.progress(job.fraction, label)  # Streamlit ends the run here if the user left.
-    st.rerun()
-
-
-def _pending() -> list[tuple[Job[Any], DeltaGenerator, str]]:
-    return session_value("pending", list)
-
-
-def _outcome(job: Job[T], label: str) -> T | None:
-    job.wanted = time.monotonic()
-    wait([job.future], max(0.0, job.started + GRACE - job.wanted))
-    if not job.future.done() or job.spent:
-        if all(job is not other for other, _, _ in _pending()):
-            _pending().append((job, st.progress(job.fraction, label), label))
+    if job is not None:
+        job.ended.wait(max(0.0, job.asked + GRACE - time.monotonic()))
+        outcome = results.get(key) if job.ended.is_set() else None
+        if outcome is None:
+            st.fragment(_progress_bar, run_every=_poll_seconds(job))(job, label, time.monotonic())
+            return None
+    if isinstance(outcome, _Failure):
+        st.error(as_sentence(outcome.message))
         return None
-    if job.failure is None:
-        st.empty()  # Holds the bar's place, so that what follows is not mounted anew.
-    else:
-        st.error(as_sentence(job.failure))
-    return job.value
+    st.empty()  # Holds the bar's place, so that what follows is not mounted anew.
+    value: T = outcome
+    return value
+
+
+def _recall(results: Cache, key: Hashable) -> Any:
+    outcome = results.get(key)
+    if isinstance(outcome, _Failure) and time.monotonic() - outcome.time > RETRY_AFTER:
+        return None
+    return outcome
+
+
+def _poll_seconds(job: Job) -> float:
+    """Poll less often the more users are waiting."""
+    user = users.current()
+    with _lock:
+        job.watchers.add(user)
+        waiting = sum(len(each.watchers) for each in _unfinished.values())
+    return min(max(waiting / POLLS_A_SECOND, FASTEST_POLL), SLOWEST_POLL)
+
+
+def _progress_bar(job: Job, label: str, drawn: float) -> None:
+    # The first call is part of the page's run, which must not be cut short.
+    is_poll = time.monotonic() - drawn > FASTEST_POLL / 2
+    if is_poll and job.ended.is_set():
+        st.rerun()
+    job.wanted = time.monotonic()
+    st.progress(job.fraction, _status(job.claim, label))
+
+
+def _status(claim: Claim, label: str) -> str:
+    ahead = budget().ahead_of(claim)
+    if ahead is None:
+        return label
+    reason = "waiting for memory to come free" if claim.short_of_memory else "waiting its turn"
+    return f"{label}: {reason} ({ahead} ahead)" if ahead else f"{label}: {reason}"

@@ -1,22 +1,80 @@
-"""Keeps the server small. glibc holds on to freed memory, in a separate pool for each thread."""
+"""How much memory this process may use and does use, and how freed memory gets back."""
 
 import ctypes
-import gc
+import os
 import platform
-import threading
-import time
+from contextlib import suppress
+from pathlib import Path
 
-SWEEP_SECONDS = 30
+import psutil
+
+MB = 1_000_000
+LIMIT_VARIABLE = "KNN_EXPLORER_MEMORY_MB"
+MACHINE_SHARE = 0.5  # A teacher's laptop also runs a browser and slides.
+CGROUP_ROOT = Path("/sys/fs/cgroup")
+OWN_CGROUPS = Path("/proc/self/cgroup")
 
 _LIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
-_M_ARENA_MAX = -8
-_sweeping = threading.Lock()  # Taken by the first caller, and never released.
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8  # From glibc's malloc.h.
 
 
-def share_pools() -> None:
-    """Let threads reuse what others have freed. It works only before many threads have run."""
+def limit() -> int:
+    """Return the bytes that this process and its workers may use.
+
+    That is the smaller of the container's limit and `KNN_EXPLORER_MEMORY_MB`. With neither, it
+    is a share of the machine.
+    """
+    machine = psutil.virtual_memory().total
+    # A control group with no limit may report a huge number.
+    limits = [size for size in _container_limits() if size < machine]
+    if setting := os.environ.get(LIMIT_VARIABLE, "").strip():
+        if not setting.isdecimal() or int(setting) == 0:
+            raise ValueError(
+                f"{LIMIT_VARIABLE} must be a whole number of megabytes, such as 690, "
+                f"and is {setting!r}."
+            )
+        limits.append(int(setting) * MB)
+    return min(limits, default=int(machine * MACHINE_SHARE))
+
+
+def _container_limits() -> list[int]:
+    """Return the limits of this process's control group and of those above it, on Linux."""
+    if not OWN_CGROUPS.exists():
+        return []
+    limits = []
+    for line in OWN_CGROUPS.read_text().splitlines():
+        _, controllers, name = line.split(":", 2)
+        if controllers == "":
+            root, file = CGROUP_ROOT, "memory.max"
+        elif controllers == "memory":
+            root, file = CGROUP_ROOT / "memory", "memory.limit_in_bytes"
+        else:
+            continue
+        group = Path(name.lstrip("/"))
+        for folder in group, *group.parents:
+            with suppress(OSError, ValueError):  # No such file, or the word "max".
+                limits.append(int((root / folder / file).read_text()))
+    return limits
+
+
+def resident() -> int:
+    """Return the bytes that this process and its workers hold now."""
+    process = psutil.Process()
+    total = process.memory_info().rss
+    for worker in process.children(recursive=True):
+        with suppress(psutil.Error):  # It has just ended.
+            total += worker.memory_info().rss
+    return total
+
+
+def tune_allocator() -> None:
+    """Keep glibc from holding on to freed memory. This works only before many threads have run.
+
+    Left alone, it gives each thread a pool of its own, and keeps freed arrays of up to 32 MB.
+    """
     if _LIBC:
         _LIBC.mallopt(_M_ARENA_MAX, 2)
+        _LIBC.mallopt(_M_MMAP_THRESHOLD, 4 * MB)
 
 
 def give_back() -> None:
@@ -26,16 +84,7 @@ def give_back() -> None:
 
 
 def start_sweeping() -> None:
-    """Collect garbage now and then, in place of Streamlit's collection after every run.
+    """Set the process up."""
+    from knn_explorer.server.startup import set_up
 
-    An ended session is a reference cycle. Until it is collected, it keeps its uploads and files.
-    """
-
-    def sweep() -> None:
-        while True:
-            time.sleep(SWEEP_SECONDS)
-            gc.collect()
-            give_back()
-
-    if _sweeping.acquire(blocking=False):
-        threading.Thread(target=sweep, name="sweeper", daemon=True).start()
+    set_up()

@@ -5,20 +5,24 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from knn_explorer.server import jobs
-from knn_explorer.state import session
+from knn_explorer.server import cache, jobs
 
 
 @pytest.fixture
-def shelf(new_user, monkeypatch):
+def kind(new_user, monkeypatch):
     monkeypatch.setattr(jobs, "GRACE", 0)
     return uuid.uuid4().hex
 
 
-def result(shelf, key, work, **options):
-    jobs.shared(shelf, key, "", work, **options)
-    jobs._shelves[shelf][key].future.result(30)
-    return jobs.shared(shelf, key, "", work, **options)
+def wait_for(kind, key):
+    if job := jobs._unfinished.get((kind, key)):
+        assert job.ended.wait(30)
+
+
+def result(kind, key, work, ask=jobs.shared, needs=1):
+    ask(kind, key, "", work, needs=needs)
+    wait_for(kind, key)
+    return ask(kind, key, "", work, needs=needs)
 
 
 def endless(progress):
@@ -27,55 +31,64 @@ def endless(progress):
         time.sleep(0.001)
 
 
-def test_thirty_users_share_one_run_and_all_get_a_bar(shelf):
+def test_thirty_users_share_one_run(kind):
     runs, release = [], threading.Event()
 
     def work(progress):
         runs.append(release.wait(30))
         return "done"
 
-    def user(_):
-        return jobs.shared(shelf, "key", "Searching", work), len(jobs._pending())
-
     with ThreadPoolExecutor(30) as users:
-        assert list(users.map(user, range(30))) == [(None, 1)] * 30
+        assert set(users.map(lambda _: jobs.shared(kind, "key", "", work), range(30))) == {None}
     release.set()
-    assert (result(shelf, "key", work), runs) == ("done", [True])
+    assert (result(kind, "key", work), runs) == ("done", [True])
 
 
-def test_work_stops_when_nobody_waits_and_starts_again_on_request(shelf, monkeypatch):
+def test_work_stops_when_nobody_waits_and_starts_again_on_request(kind, monkeypatch):
     monkeypatch.setattr(jobs, "PATIENCE", 0.05)
-    jobs.shared(shelf, "key", "", endless)
-    jobs._shelves[shelf]["key"].future.result(30)
+    jobs.shared(kind, "key", "", endless)
+    wait_for(kind, "key")
     monkeypatch.setattr(jobs, "PATIENCE", 30)
-    assert result(shelf, "key", lambda _: "again") == "again"
+    assert result(kind, "key", lambda _: "again") == "again"
 
 
-def test_a_failure_is_not_repeated_at_once(shelf, monkeypatch):
-    runs = []
+def test_a_failure_is_not_repeated_at_once(kind, monkeypatch):
+    runs, shown = [], []
+    monkeypatch.setattr(jobs.st, "error", shown.append)
 
     def fail(_):
         runs.append(1)
         raise ConnectionError("no network")
 
-    assert [result(shelf, "key", fail) for _ in range(5)] == [None] * 5
-    assert (len(runs), jobs._shelves[shelf]["key"].failure) == (1, "no network")
+    assert [result(kind, "key", fail) for _ in range(5)] == [None] * 5
+    assert (len(runs), shown[-1]) == (1, "No network.")
     monkeypatch.setattr(jobs, "RETRY_AFTER", -1)
-    assert result(shelf, "key", lambda _: "back") == "back"
+    assert result(kind, "key", lambda _: "back") == "back"
 
 
-def test_a_shelf_keeps_the_latest_used(shelf):
-    for key in "abcad":
-        result(shelf, key, lambda _: "kept", keep=2)
-    assert [jobs.finished(shelf, key) for key in "abcd"] == ["kept", None, None, "kept"]
+def test_work_that_can_never_fit_is_refused_with_the_reason(kind, monkeypatch):
+    shown = []
+    monkeypatch.setattr(jobs.st, "error", shown.append)
+    assert result(kind, "key", lambda _: "ran", needs=10**15) is None
+    assert "needs about 1,000,000,000 MB of memory" in shown[-1]
 
 
-def test_private_work_is_replaced_and_stays_with_its_user(shelf, new_user, monkeypatch):
-    monkeypatch.setattr(jobs, "PATIENCE", 1e9)
-    jobs.private("slot", 1, "", endless)
-    replaced = session.session_value("jobs", dict)["slot"]
+def test_an_idle_model_is_released_and_other_results_stay(kind, monkeypatch):
+    result(kind, "table", lambda _: "table")
     monkeypatch.setattr(jobs, "GRACE", 30)
-    assert jobs.private("slot", 2, "", lambda _: "mine") == "mine"
-    replaced.future.result(30)
+    monkeypatch.setattr(jobs, "MODEL_IDLE", 0.5)
+    assert jobs.model(kind, "model", "", lambda _: "model", needs=1) == "model"
+    time.sleep(0.6)
+    cache.drop_idle()
+    assert (jobs.finished(kind, "model"), jobs.finished(kind, "table")) == (None, "table")
+
+
+def test_private_work_is_replaced_and_stays_with_its_user(kind, new_user, monkeypatch):
+    monkeypatch.setattr(jobs, "PATIENCE", 1e9)
+    jobs.private(kind, 1, "", endless)
+    replaced = jobs._unfinished[jobs.users.current().slots[kind][1]]
+    monkeypatch.setattr(jobs, "GRACE", 30)
+    assert jobs.private(kind, 2, "", lambda _: "mine") == "mine"
+    assert replaced.ended.wait(30)
     new_user()
-    assert jobs.private("slot", 2, "", lambda _: "yours") == "yours"
+    assert jobs.private(kind, 2, "", lambda _: "yours") == "yours"
