@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks.harness import Server, serve, serve_plain
 from benchmarks.load.client import new_tab
 from benchmarks.load.users import PAGES, PlainStudent, Student
-from knn_explorer.server.memory import SWEEP_SECONDS
+from knn_explorer.server.budget import SWEEP_EVERY
 
 PAUSE = 2.0  # Seconds between one student's actions, on average.
 P95_LIMIT = 300  # Milliseconds.
@@ -119,7 +119,7 @@ async def soak() -> None:
             print(f"After {done:,} actions: {server.megabytes():.0f} MB")
         await asyncio.sleep(5)
         await visit(server, "neighbors")  # Streamlit drops expired sessions at the next visit.
-        await asyncio.sleep(SWEEP_SECONDS + 1)
+        await asyncio.sleep(SWEEP_EVERY + 1)
         print(f"After all have left: {server.megabytes():.0f} MB")
 
 

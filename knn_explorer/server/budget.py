@@ -112,7 +112,9 @@ class Budget:
         """Return the waiting claims: the overdue by age, and then the rest by size."""
         with self._lock:
             waiting = list(self._waiting)
-        return sorted(waiting, key=lambda claim: (0, claim.made) if claim.overdue else (1, claim.size))
+        return sorted(
+            waiting, key=lambda claim: (0, claim.made) if claim.overdue else (1, claim.size)
+        )
 
     def _start_what_fits(self) -> None:
         out_of_room = saving_up = False

@@ -1,5 +1,6 @@
 """The one way to take a file. It is counted in the budget, kept once, and never put on disk."""
 
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -49,4 +50,4 @@ def uploader(
 
 def guard_web_server() -> None:
     """Keep files in memory as they arrive. Starlette would put those over 1 MB on disk."""
-    MultiPartParser.spool_max_size = 0  # No limit.
+    MultiPartParser.spool_max_size = sys.maxsize

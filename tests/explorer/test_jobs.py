@@ -61,7 +61,7 @@ def test_a_failure_is_not_repeated_at_once(kind, monkeypatch):
         raise ConnectionError("no network")
 
     assert [result(kind, "key", fail) for _ in range(5)] == [None] * 5
-    assert (len(runs), shown[-1]) == (1, "No network.")
+    assert (len(runs), shown[-1]) == (1, "no network")
     monkeypatch.setattr(jobs, "RETRY_AFTER", -1)
     assert result(kind, "key", lambda _: "back") == "back"
 
