@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from knn_core.basics import knn_predict as knn_predict
     from knn_core.basics import majority_vote as majority_vote
     from knn_core.datasets.mnist import load_mnist as load_mnist
+    from knn_core.estimators import KNeighborsClassifier as KNeighborsClassifier
+    from knn_core.estimators import KNeighborsRegressor as KNeighborsRegressor
     from knn_core.estimators import KNNClassifier as KNNClassifier
     from knn_core.estimators import KNNRegressor as KNNRegressor
     from knn_core.evaluation import accuracy_by_k as accuracy_by_k
@@ -21,16 +23,19 @@ if TYPE_CHECKING:
     from knn_core.images import read_drawing as read_drawing
     from knn_core.images import read_picture as read_picture
     from knn_core.tables import read_table as read_table
+    from knn_core.unsupervised import KNeighborsTransformer as KNeighborsTransformer
+    from knn_core.unsupervised import NearestNeighbors as NearestNeighbors
 
 _EXPORTS = {
     "basics": ("distance", "find_nearest_neighbors", "knn_predict", "majority_vote"),
     "datasets.mnist": ("load_mnist",),
     "embeddings": ("embed_photos", "embed_texts"),
-    "estimators": ("KNNClassifier", "KNNRegressor"),
+    "estimators": ("KNNClassifier", "KNNRegressor", "KNeighborsClassifier", "KNeighborsRegressor"),
     "evaluation": ("accuracy_by_k",),
     "explanation": ("Explanation",),
     "images": ("ImageKNN", "read_drawing", "read_number", "read_picture"),
     "tables": ("read_table",),
+    "unsupervised": ("KNeighborsTransformer", "NearestNeighbors"),
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 

@@ -15,6 +15,12 @@ TIE_RULES = ("lowest", "nearest", "shrink", "random")
 
 Weights = str | Callable[[Floats], Floats] | None
 
+# scikit-learn's own wording, since programs written for it match on the text.
+_NO_WEIGHT = (
+    "All neighbors of some sample is getting zero weights. Please modify 'weights' to avoid this "
+    "case if you are using a user-defined function."
+)
+
 
 @dataclass(frozen=True)
 class VoteRule:
@@ -43,6 +49,15 @@ class VoteRule:
 MAJORITY = VoteRule()
 
 
+def seed_from(random_state: int | np.random.RandomState | None) -> int:
+    """Return a whole number as it is. Draw one from a generator, or from NumPy's for `None`."""
+    if random_state is None:
+        return int(np.random.randint(2**31 - 1))  # noqa: NPY002 (np.random.seed must govern it)
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(2**31 - 1))
+    return random_state
+
+
 class Vote(NamedTuple):
     """The outcome for each query. Classes are numbered from 0, in the order of their labels."""
 
@@ -65,7 +80,7 @@ class Vote(NamedTuple):
 def weigh(distances: Floats, weights: Weights) -> Floats:
     """Return each neighbor's weight. By distance it is 1/d, and exact matches take all."""
     if callable(weights):
-        return np.asarray(weights(distances), dtype=np.float64)
+        return _checked(np.asarray(weights(distances), dtype=np.float64), distances.shape)
     if weights != "distance":
         return np.ones(distances.shape)
     with np.errstate(divide="ignore", over="ignore"):
@@ -97,7 +112,7 @@ def votes_by_k(
 def average(neighbors: Neighbors, targets: Array, weights: Weights = "uniform") -> Floats:
     """Return the weighted mean of each query's neighbors' targets, which may have columns."""
     weight = weigh(neighbors.distances, weights)
-    shares = weight / weight.sum(axis=1, keepdims=True)
+    shares = weight / _some(weight.sum(axis=1, keepdims=True))
     return np.asarray(np.einsum("qk,qk...->q...", shares, targets[neighbors.indices]))
 
 
@@ -105,7 +120,22 @@ def averages_by_k(neighbors: Neighbors, targets: Array, weights: Weights = "unif
     """Return what `average` gives for 1D targets at every k, shape (queries, k)."""
     weight = weigh(neighbors.distances, weights)
     sums = np.cumsum(weight * targets[neighbors.indices], axis=1)
-    return np.asarray(sums / np.cumsum(weight, axis=1))
+    return np.asarray(sums / _some(np.cumsum(weight, axis=1)))
+
+
+def _checked(weights: Floats, shape: tuple[int, ...]) -> Floats:
+    if weights.shape != shape:
+        raise ValueError(f"weights must return an array of shape {shape}, got {weights.shape}.")
+    if np.isnan(weights).any():
+        raise ValueError("weights returned NaN.")
+    return weights
+
+
+def _some(totals: Floats) -> Floats:
+    """Refuse totals of weight that are zero: no neighbor has a say, so there is no answer."""
+    if not totals.all():
+        raise ValueError(_NO_WEIGHT)
+    return totals
 
 
 def _count(ballots: Ints, weights: Floats, n_classes: int) -> Floats:
@@ -116,17 +146,13 @@ def _count(ballots: Ints, weights: Floats, n_classes: int) -> Floats:
     return np.asarray(tally, dtype=np.float64).reshape(n_classes, queries).T
 
 
-def _leaders(tally: Floats) -> Bools:
-    return np.asarray(tally == tally.max(axis=1, keepdims=True))
-
-
 def _decide(tally: Floats, ballots: Ints, weights: Floats, indices: Ints, rule: VoteRule) -> Vote:
-    leaders = _leaders(tally)
+    leaders = tally == _some(tally.max(axis=1, keepdims=True))
     winner, tied = leaders.argmax(axis=1), leaders.sum(axis=1) > 1
     if rule.ties == "nearest":
         winner[tied] = _nearest_leader(leaders[tied], ballots[tied])
     elif rule.ties == "shrink":
-        winner[tied] = _shrink(ballots[tied], weights[tied], tally.shape[1])
+        winner[tied] = _shrink(winner[tied], ballots[tied], weights[tied], tally.shape[1])
     elif rule.ties == "random":
         winner[tied] = _random_leader(leaders[tied], indices[tied], rule.seed)
     return Vote(tally, winner, tied)
@@ -137,13 +163,15 @@ def _nearest_leader(leaders: Bools, ballots: Ints) -> Ints:
     return np.asarray(ballots[np.arange(len(ballots)), first])
 
 
-def _shrink(ballots: Ints, weights: Floats, n_classes: int) -> Ints:
-    winner = np.zeros(len(ballots), dtype=np.intp)
+def _shrink(winner: Ints, ballots: Ints, weights: Floats, n_classes: int) -> Ints:
+    """Drop the farthest neighbor until one class leads, or no neighbor with weight is left."""
     undecided = np.arange(len(ballots))
     for k in range(ballots.shape[1] - 1, 0, -1):
         if not undecided.size:
             break
-        leaders = _leaders(_count(ballots[undecided, :k], weights[undecided, :k], n_classes))
+        undecided = undecided[weights[undecided, :k].any(axis=1)]
+        tally = _count(ballots[undecided, :k], weights[undecided, :k], n_classes)
+        leaders = tally == tally.max(axis=1, keepdims=True)
         winner[undecided] = leaders.argmax(axis=1)
         undecided = undecided[leaders.sum(axis=1) > 1]
     return winner

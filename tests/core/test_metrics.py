@@ -47,7 +47,7 @@ def test_other_names_give_the_same_metric():
 
 @pytest.mark.parametrize(
     ("name", "p", "message"),
-    [("hamming", 2, "'hamming'"), *(("minkowski", p, repr(p)) for p in (0, -1, np.nan, "2"))],
+    [("hammer", 2, "'hammer'"), *(("minkowski", p, repr(p)) for p in (0, -1, np.nan, "2"))],
 )
 def test_a_bad_metric_is_named(name, p, message):
     with pytest.raises(ValueError, match=f"got {message}"):
