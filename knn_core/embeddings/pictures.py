@@ -1,8 +1,11 @@
 """From a file or an array to the square of color pixels that both representations start from."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
@@ -13,10 +16,6 @@ Picture = bytes | str | PathLike[str] | Array | Image.Image
 
 SQUARE_SIDE = 256  # What DINOv2's own preprocessing shrinks a photo to.
 RAW_SIDE = 32  # Photos are compared pixel by pixel at the size of CIFAR-10's.
-MAX_BYTES = 20_000_000
-MAX_PIXELS = 25_000_000
-"""The most that are decoded. A JPEG may hold more, as it is decoded at a reduced size."""
-
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP")
 
 
@@ -27,8 +26,7 @@ def read_square(picture: Picture) -> Pixels:
     from 0 to 255, or fractions from 0 to 1.
     """
     if isinstance(picture, str | PathLike):
-        with Path(picture).open("rb") as file:
-            picture = file.read(MAX_BYTES + 1)
+        picture = Path(picture).read_bytes()
     if isinstance(picture, bytes | bytearray | memoryview):
         return _decode(bytes(picture))
     if isinstance(picture, Image.Image):
@@ -62,20 +60,20 @@ def as_jpeg(pixels: Pixels, quality: int = 90) -> bytes:
 
 
 def _decode(data: bytes) -> Pixels:
-    if not data:
-        raise ValueError("The file is empty.")
-    if len(data) > MAX_BYTES:
-        raise ValueError(f"The file is over the limit of {MAX_BYTES // 10**6} MB.")
+    with opened(BytesIO(data)) as image:
+        image.draft("RGB", (2 * SQUARE_SIDE, 2 * SQUARE_SIDE))  # JPEG can skip fine detail.
+        ImageOps.exif_transpose(image, in_place=True)
+        return _square(image)
+
+
+@contextmanager
+def opened(file: IO[bytes]) -> Iterator[Image.Image]:
+    """Open a picture without decoding it. What goes wrong with it becomes a `ValueError`."""
     try:
-        with Image.open(BytesIO(data), formats=_FORMATS) as image:
-            image.draft("RGB", (2 * SQUARE_SIDE, 2 * SQUARE_SIDE))
-            if image.width * image.height > MAX_PIXELS:
-                raise Image.DecompressionBombError
-            ImageOps.exif_transpose(image, in_place=True)
-            return _square(image)
+        with Image.open(file, formats=_FORMATS) as image:
+            yield image
     except Image.DecompressionBombError as error:
-        limit = f"{MAX_PIXELS // 10**6} megapixels"
-        raise ValueError(f"The picture is over the limit of {limit}. Shrink it.") from error
+        raise ValueError("The picture has too many pixels. Shrink it.") from error
     except UnidentifiedImageError as error:
         raise ValueError("The file is not a JPEG, PNG, WebP, GIF or BMP picture.") from error
     except (OSError, SyntaxError, ValueError) as error:

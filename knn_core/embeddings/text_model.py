@@ -56,7 +56,12 @@ class TextModel:
         tokenizer.truncation = Truncation(MAX_TOKENS)
         self._tokenizer = tokenizer.compile()
         self._input_names = [each.name for each in self._network.get_inputs()]
+        self._file_bytes = network_file.stat().st_size
         self.width = len(self._embed_one(""))
+
+    def __sizeof__(self) -> int:
+        """Count what the runtime holds outside Python, measured at twice the network's file."""
+        return 2 * self._file_bytes
 
     def embed(self, texts: Iterable[str], progress: Progress | None = None) -> Array:
         """Return a float32 row of length 1 for each text."""

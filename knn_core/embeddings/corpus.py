@@ -1,0 +1,193 @@
+"""Sentences with or without labels: the sample, pasted lines, and the columns of a table."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from importlib.resources import files
+from io import BytesIO
+
+import charset_normalizer
+import pandas as pd
+
+from knn_core.arrays import Progress
+from knn_core.tables.labels import as_label, label_key, tidy
+from knn_core.tables.notes import count, quote
+from knn_core.tables.reading.table import Format, load_table
+
+# At these limits the embeddings take 38 MB, and about a minute of one core.
+MAX_SENTENCES = 25_000
+MAX_CHARACTERS = 2_000_000
+MAX_LABELS = 200
+MAX_FILE_MEGABYTES = 5
+
+_LONGEST_LABEL = 40  # Characters. What is longer is taken for a part of the sentence.
+_LABEL_HEADINGS = {"label", "labels", "class", "category", "topic", "intent", "sentiment", "target"}
+_TEXT_HEADINGS = {"text", "texts", "sentence", "sentences", "review", "message", "comment"}
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """Sentences, each with a label or all without. `notes` say what reading them took."""
+
+    texts: tuple[str, ...]
+    labels: tuple[str, ...] | None = None
+    notes: tuple[str, ...] = ()
+
+
+def sample_corpus() -> Corpus:
+    """Return 240 sentences on six topics. A language model wrote and labelled them."""
+    return read_lines(files(__package__).joinpath("sample_sentences.tsv").read_text("utf-8"))
+
+
+def read_lines(text: str) -> Corpus:
+    """Read a sentence a line. A label may stand before or after it, past a tab or a "|".
+
+    A comma, semicolon or colon sets a label off too, if every line has one and labels repeat.
+
+    >>> read_lines("Hot soup | food\\nHeavy rain | weather").labels
+    ('food', 'weather')
+    >>> read_lines("Well, yes\\nNo, never").labels is None
+    True
+    """
+    _check_size(0, len(text))
+    lines = [line for line in text.splitlines() if tidy(line)]
+    _check_size(len(lines) - 1, 0)  # One may be a heading.
+    for mark in "\t|":
+        if 2 * sum(mark in line.strip() for line in lines) > len(lines):
+            label_last = [_cut(line, mark, label_first=False) for line in lines]
+            label_first = [_cut(line, mark, label_first=True) for line in lines]
+            return _from_pairs(min(label_last, label_first, key=_unlike_labels))
+    for mark in ",;:":
+        for is_first in (False, True):
+            pairs = [_cut(line, mark, is_first) for line in lines]
+            if _are_labelled(pairs):
+                corpus = _from_pairs(pairs)
+                place = "before each line’s first" if is_first else "after each line’s last"
+                return replace(
+                    corpus, notes=(f"The label is what stands {place} “{mark}”.", *corpus.notes)
+                )
+    return _corpus(lines, None)
+
+
+def read_file(name: str, data: bytes, progress: Progress | None = None) -> pd.DataFrame:
+    """Return a file's columns as text. A .txt file is read as pasted lines are."""
+    if name.lower().endswith(".txt"):
+        text = charset_normalizer.from_bytes(data).best()
+        if text is None:
+            raise ValueError("The file is not text.")
+        corpus = read_lines(str(text))
+        frame = pd.DataFrame({"text": corpus.texts})
+        if corpus.labels:
+            frame["label"] = corpus.labels
+        frame.attrs["notes"] = corpus.notes
+        return frame
+    table = load_table(BytesIO(data), Format(), progress)
+    _check_size(len(table.frame), 0)
+    frame = table.frame.map(as_label, na_action="ignore").astype(object).fillna("")
+    frame.attrs["notes"] = tuple(str(note) for note in table.notes if note.caution)
+    return frame
+
+
+def propose_columns(frame: pd.DataFrame) -> tuple[str, str | None]:
+    """Return the column with the most text, and the likeliest labels if there are any."""
+    letters = {name: _count_letters(frame[name]) for name in frame}
+    text = max(letters, key=letters.__getitem__)
+    if not letters[text]:
+        raise ValueError("The table has no column of text.")
+    others = [name for name in frame if name != text and frame[name].nunique() <= MAX_LABELS]
+    named = [name for name in others if label_key(name) in _LABEL_HEADINGS]
+    repeating = [name for name in others if 1 < frame[name].nunique() < len(frame)]
+    return text, next(iter(named + repeating[::-1]), None)
+
+
+def from_columns(frame: pd.DataFrame, text: str, label: str | None) -> Corpus:
+    """Take the sentences and labels from a table that `read_file` returned."""
+    corpus = _corpus(frame[text].tolist(), None if label is None else frame[label].tolist())
+    return replace(corpus, notes=(*frame.attrs.get("notes", ()), *corpus.notes))
+
+
+def _count_letters(cells: pd.Series) -> int:
+    """Count the letters in a column's distinct cells, among the first thousand."""
+    return sum(char.isalpha() for cell in set(cells[:1000]) for char in cell)
+
+
+def _cut(line: str, mark: str, label_first: bool) -> tuple[str, str]:
+    """Return a line's sentence and its label, which is empty if the line has no `mark`."""
+    if mark not in line:
+        return line, ""
+    if label_first:
+        label, _, text = line.partition(mark)
+    else:
+        text, _, label = line.rpartition(mark)
+    return _unquoted(text), _unquoted(label)
+
+
+def _unquoted(cell: str) -> str:
+    cell = cell.strip()
+    is_quoted = len(cell) > 1 and cell[0] == cell[-1] == '"'
+    return cell[1:-1].replace('""', '"') if is_quoted else cell
+
+
+def _unlike_labels(pairs: list[tuple[str, str]]) -> tuple[int, int]:
+    """Rank a way to cut lines: labels are fewer than sentences, and then shorter."""
+    return len({label for _, label in pairs}), sum(len(label) for _, label in pairs)
+
+
+def _are_labelled(pairs: list[tuple[str, str]]) -> bool:
+    has_heading = bool(pairs) and label_key(pairs[0][1]) in _LABEL_HEADINGS
+    labels = {label_key(label) for _, label in pairs}
+    short = all(0 < len(label) <= _LONGEST_LABEL for label in labels)
+    return short and (has_heading or 2 <= len(labels) <= len(pairs) / 2)
+
+
+def _from_pairs(pairs: list[tuple[str, str]]) -> Corpus:
+    first_text, first_label = map(label_key, pairs[0])
+    if first_label in _LABEL_HEADINGS or first_text in _TEXT_HEADINGS:
+        corpus = _from_pairs_below_heading(pairs[1:])
+        return replace(corpus, notes=("The first line is a heading.", *corpus.notes))
+    return _from_pairs_below_heading(pairs)
+
+
+def _from_pairs_below_heading(pairs: list[tuple[str, str]]) -> Corpus:
+    return _corpus([text for text, _ in pairs], [label for _, label in pairs])
+
+
+def _corpus(texts: Sequence[str], labels: Sequence[str] | None) -> Corpus:
+    texts = [tidy(text) for text in texts]
+    rows = [row for row, text in enumerate(texts) if text]
+    notes = []
+    if len(rows) < len(texts):
+        notes.append(f"Left out {count(len(texts) - len(rows), 'row')} with no sentence.")
+    if labels is not None:
+        labels = _usual_spellings(labels)
+        if unlabelled := [row for row in rows if not labels[row]]:
+            first = quote(texts[unlabelled[0]])
+            notes.append(
+                f"Left out {count(len(unlabelled), 'sentence')} with no label, such as {first}."
+            )
+        rows = [row for row in rows if labels[row]]
+        labels = tuple(labels[row] for row in rows)
+        if len(set(labels)) > MAX_LABELS:
+            raise ValueError(
+                f"There are {len(set(labels)):,} labels, and the limit is {MAX_LABELS}."
+            )
+    if not rows:
+        raise ValueError("There are no sentences.")
+    kept = tuple(texts[row] for row in rows)
+    _check_size(len(kept), sum(map(len, kept)))
+    return Corpus(kept, labels, tuple(notes))
+
+
+def _usual_spellings(labels: Sequence[str]) -> list[str]:
+    """Write labels that differ only in case or spaces in their most common way."""
+    usual: dict[str, str] = {}
+    for label, _ in Counter(labels).most_common():
+        usual.setdefault(label_key(tidy(label)), tidy(label))
+    return [usual[label_key(tidy(label))] for label in labels]
+
+
+def _check_size(sentences: int, characters: int) -> None:
+    if sentences > MAX_SENTENCES:
+        raise ValueError(f"There are more than {MAX_SENTENCES:,} sentences, which is the limit.")
+    if characters > MAX_CHARACTERS:
+        raise ValueError(f"There are more than {MAX_CHARACTERS:,} characters, which is the limit.")
