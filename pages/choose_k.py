@@ -1,12 +1,15 @@
 """Choose k: accuracy against k, and why the best k is neither small nor large."""
 
-from knn_explorer.state.settings import CHOOSE_K_VIEW
+from knn_explorer.plane.settings import (
+    EDITS,
+)
 from knn_explorer.ui.frame import start_page
 from knn_explorer.ui.show_code import show_the_code
-from knn_explorer.view_scripts import choose_k_script
 from knn_explorer.views.choose_k import curves, variance
+from knn_explorer.views.choose_k.script import choose_k_script
+from knn_explorer.views.choose_k.settings import PAGE
 
-view, actions = start_page("choose_k", CHOOSE_K_VIEW)
+view, actions = start_page(PAGE)
 match view:
     case "curves":
         with actions:
@@ -18,3 +21,4 @@ match view:
         variance.show_wobble()
     case "bayes":
         variance.show_bayes()
+EDITS.offer_undo()

@@ -1,10 +1,10 @@
 """Dimensions: how "near" loses its meaning, and why images escape that."""
 
-from knn_explorer.state.settings import DIMENSIONS_VIEW
 from knn_explorer.ui.frame import start_page
 from knn_explorer.views.dimensions import curse
+from knn_explorer.views.dimensions.settings import PAGE
 
-match start_page("dimensions", DIMENSIONS_VIEW).view:
+match start_page(PAGE).view:
     case "distances":
         curse.show_distances()
     case "cube":

@@ -2,6 +2,7 @@
 
 from knn_explorer.ui.frame import start_page
 from knn_explorer.views.draw import drawing
+from knn_explorer.views.draw.settings import PAGE
 
-start_page("draw")
+start_page(PAGE)
 drawing.show()

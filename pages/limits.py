@@ -1,10 +1,10 @@
 """Limits: where pixel distance fails, and what does better."""
 
-from knn_explorer.state.settings import LIMITS_VIEW
 from knn_explorer.ui.frame import start_page
 from knn_explorer.views.limits import distorting, ladder
+from knn_explorer.views.limits.settings import PAGE
 
-match start_page("limits", LIMITS_VIEW).view:
+match start_page(PAGE).view:
     case "distort":
         distorting.show_live()
     case "accuracy":

@@ -1,13 +1,15 @@
 """Neighbors: kNN on a plane."""
 
-from knn_explorer.state.settings import NEIGHBORS_VIEW
+from knn_explorer.plane.settings import (
+    EDITS,
+)
 from knn_explorer.ui.frame import start_page
 from knn_explorer.ui.show_code import show_the_code
-from knn_explorer.view_scripts import neighbors_script
-from knn_explorer.views.lab import check
 from knn_explorer.views.neighbors import explore, quiz, regression, scale, steps
+from knn_explorer.views.neighbors.script import neighbors_script
+from knn_explorer.views.neighbors.settings import PAGE
 
-view, actions = start_page("neighbors", NEIGHBORS_VIEW)
+view, actions = start_page(PAGE)
 match view:
     case "explore":
         with actions:
@@ -21,5 +23,5 @@ match view:
         regression.show()
     case "quiz":
         quiz.show()
-    case "check":
-        check.show_plane()
+if view not in ("explore", "regression"):
+    EDITS.offer_undo()

@@ -23,7 +23,7 @@ WITH_K = {
     "predict": predict_view.show,
 }
 
-header = start_page("your_data", choices.VIEW)
+header = start_page(choices.PAGE)
 bar, status = controls.bar(), st.container(gap=None)
 
 actions = header.actions.container(horizontal=True, width="content")

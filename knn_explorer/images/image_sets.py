@@ -13,14 +13,41 @@ from knn_core.datasets.mnist import ImageSplit, shared_mnist
 from knn_core.images import METHODS, VALIDATION_ROWS, ImageKNN
 from knn_core.neighbors import Neighbors
 from knn_explorer.server import jobs
-from knn_explorer.state.settings import IMAGES, MAX_IMAGE_K, METHOD, METRIC
-from knn_explorer.ui import controls
 
 T = TypeVar("T")
 
 DIGITS = tuple("0123456789")
-PIXEL_METRICS = ("euclidean", "manhattan")
+MAX_IMAGE_K = 50
 WIDTH = MAX_IMAGE_K + 1  # One more than any k, to tell whether the next image was as close.
+
+
+class ImageSet(NamedTuple):
+    """A set of labelled images.
+
+    Attributes:
+        validation_rows: The training images that are left out in turn, to choose k.
+        is_shipped: Whether it comes with the app. If not, `load` downloads it.
+    """
+
+    title: str
+    load: Callable[[Progress], ImageSplit]
+    names: tuple[str, ...]
+    shape: tuple[int, int]
+    validation_rows: slice
+    is_shipped: bool
+
+
+IMAGE_SETS = {
+    "mnist": ImageSet("MNIST", lambda _: shared_mnist(), DIGITS, (28, 28), VALIDATION_ROWS, True),
+    "fashion": ImageSet(
+        "Fashion-MNIST",
+        load_fashion_mnist,
+        tuple(FASHION_CLASSES),
+        (28, 28),
+        VALIDATION_ROWS,
+        False,
+    ),
+}
 
 
 class Setup(NamedTuple):
@@ -31,27 +58,19 @@ class Setup(NamedTuple):
     metric: str = "euclidean"
 
     @property
+    def image_set(self) -> ImageSet:
+        """The record of the image set."""
+        return IMAGE_SETS[self.images]
+
+    @property
     def names(self) -> tuple[str, ...]:
-        """What the ten classes are called."""
-        return DIGITS if self.images == "mnist" else tuple(FASHION_CLASSES)
+        """What the classes are called."""
+        return self.image_set.names
 
     @property
     def title(self) -> str:
         """The distance, as a legend names it."""
         return self.metric.title() if self.method == "pixels" else METHODS[self.method].title
-
-
-def chosen_setup() -> Setup:
-    """Return this user's image set and distance."""
-    metric = controls.chosen(METRIC, PIXEL_METRICS if METHOD.value == "pixels" else ["euclidean"])
-    return Setup(IMAGES.value, METHOD.value, metric)
-
-
-def setup_controls() -> None:
-    """Draw the choice of image set, and of metric where the method has one."""
-    if METHOD.value == "pixels":
-        controls.buttons(METRIC, PIXEL_METRICS)
-    controls.buttons(IMAGES)
 
 
 def method_note(method: str) -> str:
@@ -63,9 +82,10 @@ def method_note(method: str) -> str:
 
 def images_of(setup: Setup) -> ImageSplit | None:
     """Return the images, or `None` while they download."""
-    if setup.images == "mnist":
-        return shared_mnist()
-    return jobs.shared("downloads", setup.images, "Downloading Fashion-MNIST", load_fashion_mnist)
+    image_set = setup.image_set
+    if image_set.is_shipped:
+        return image_set.load(lambda _: None)
+    return jobs.shared("downloads", setup.images, f"Downloading {image_set.title}", image_set.load)
 
 
 def model_of(setup: Setup, data: ImageSplit) -> ImageKNN | None:
@@ -89,10 +109,10 @@ def trials_of(setup: Setup, data: ImageSplit) -> Trials | None:
     """Return what the accuracy curves need, or `None` while the searches run."""
     (images, labels), (_, truth) = data
     test = test_table(setup, data)
-    own = None if test is None else _searched(setup, data, "validation", images[VALIDATION_ROWS])
+    rows = np.arange(len(images))[setup.image_set.validation_rows]
+    own = None if test is None else _searched(setup, data, "validation", images[rows])
     if test is None or own is None:
         return None
-    rows = np.arange(len(images))[VALIDATION_ROWS]
     return Trials(
         Trial(own.first(MAX_IMAGE_K), labels, labels[rows]),
         leave_one_out(own, rows, labels),

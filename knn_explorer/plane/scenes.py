@@ -14,23 +14,21 @@ from knn_core.plane.regions import knn_regions
 from knn_core.plane.scene import Edit, Scene, make_scene
 from knn_core.search import Index
 from knn_core.voting import MAJORITY, VoteRule
-from knn_explorer.state.session import remembered
-from knn_explorer.state.setting_types import MAX_EDITS
-from knn_explorer.state.settings import (
+from knn_explorer.plane.edit_history import MAX_EDITS
+from knn_explorer.plane.settings import (
     CLASSES,
     DATA,
     EDITS,
     METRIC,
     NOISE,
-    POWER,
     QUERY,
     SEED,
     SIZE,
-    TIES,
-    WEIGHTS,
+    VOTE,
     K,
     recipe,
 )
+from knn_explorer.state.session import remembered
 from knn_explorer.ui import controls
 from knn_explorer.ui.components.pictures import shaded
 from knn_explorer.ui.components.plane import Backdrop, Gesture, Overlay, plane_input
@@ -66,7 +64,7 @@ def _use_tool(gesture: Gesture) -> None:
     if gesture.tool == "undo":
         EDITS.undo()
     elif gesture.tool == "reset":
-        EDITS.load(())
+        EDITS.reset()
     else:
         # A drag reports many times. Each report replaces the last, so one Undo takes it back.
         before, scene = remembered("gesture", gesture.id, lambda: (EDITS.value, current_scene()))
@@ -74,7 +72,7 @@ def _use_tool(gesture: Gesture) -> None:
         try:
             if edit and len(before) >= MAX_EDITS:
                 raise ValueError(f"A scene holds at most {MAX_EDITS:,} edits.")
-            EDITS.set((*before, edit) if edit and scene.edited([edit]) is not scene else before)
+            EDITS.edit((*before, edit) if edit and scene.edited([edit]) is not scene else before)
         except ValueError as error:
             st.toast(str(error))
 
@@ -131,14 +129,12 @@ def data_controls() -> None:
 
 def metric_controls() -> None:
     """Draw the choice of metric, with p where it matters."""
-    if controls.select(METRIC) == "minkowski":
-        controls.slider(POWER)
+    controls.metric(METRIC)
 
 
 def vote_controls() -> None:
     """Draw the choice of weights and tie rule."""
-    controls.buttons(WEIGHTS)
-    controls.select(TIES, width=None)
+    controls.vote(VOTE)
 
 
 def data_and_k() -> tuple[Scene, int]:

@@ -1,5 +1,6 @@
 """One user's memory. Nothing in it is visible to anybody else."""
 
+import secrets
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
@@ -29,6 +30,11 @@ def remembered(name: str, key: Hashable, make: Callable[[], T]) -> T:
         slots[name] = (key, make())
     value: T = slots[name][1]
     return value
+
+
+def session_id() -> str:
+    """Return a name that tells this session from the one before it. It grants nothing."""
+    return session_value("session id", lambda: secrets.token_hex(6))
 
 
 def _store() -> dict[str, Any]:

@@ -1,166 +1,218 @@
-"""The one table of settings. It drives the controls, the links and the scene files.
+"""Kinds of setting. A setting knows its owner, its default, and how its value is written as text.
 
-A link leaves out what is at its default, so the keys, names and defaults here are part of the
-link format: changing one needs a new format version and a migration in `links.py`.
+All that a user has chosen is one dict of texts. The address, links and browser storage hold those
+same texts, so whatever they bring back is exactly what was there.
 """
 
-from typing import Any
+import json
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, Generic, TypeVar
 
-from knn_core.datasets.shapes import SHAPES
-from knn_core.images.distances.methods import METHODS
-from knn_core.images.distortions import DISTORTIONS
-from knn_core.lessons.dimensions import DIMENSIONS, NOISE_FEATURES
-from knn_core.metrics import METRICS, Metric, get_metric
-from knn_core.plane.scene import CLASS_NAMES, DATASETS, MAX_POINTS, Recipe
-from knn_core.voting import VoteRule
-from knn_explorer.state.setting_types import Choice, EditList, Flag, Number, Position, Setting
+from knn_explorer.state.session import session_value
 
-MAX_IMAGE_K = 50
+T = TypeVar("T")
+N = TypeVar("N", int, float)
 
-
-def recipe(data: str | None = None) -> Recipe:
-    """Return the recipe of this user's 2D data, or of other `data` at this user's settings."""
-    data = data or DATA.value
-    if data not in SHAPES:
-        return Recipe(data)
-    return Recipe(data, SIZE.value, NOISE.value, CLASSES.value, SEED.value)
+MAX_SCOPES = 10  # A scoped setting remembers its value for so many scopes, the latest ones.
 
 
-def metric() -> Metric:
-    """Return this user's metric."""
-    return get_metric(METRIC.value, POWER.value)
+def texts() -> dict[str, str]:
+    """Return this user's settings that are not at their default, as texts by name."""
+    return session_value("settings", dict)
 
 
-def vote_rule() -> VoteRule:
-    """Return this user's weights and tie rule."""
-    return VoteRule(WEIGHTS.value, TIES.value, SEED.value)
+def used() -> set["Setting[Any]"]:
+    """Return the settings whose value this run has read."""
+    return session_value("settings used", set)
 
 
-def _tabs(**titles: str) -> Choice:
-    return Choice("view", "View", next(iter(titles)), titles)
+@dataclass(frozen=True, eq=False)
+class Setting(Generic[T]):
+    """A value that one user has chosen.
+
+    Attributes:
+        owner: The page that it belongs to, or "scene" for what Neighbors and Choose k share.
+        key: Its name in a link.
+        scope: If given, the user has a separate value for each text that it returns.
+        has_control: False for what is set by pointing, such as the marker or the page of a
+            gallery. A link cannot hide it, and the page does not name it.
+        is_place: Whether a change is a step that Back should undo, as a change of tab is.
+    """
+
+    owner: str
+    key: str
+    label: str
+    default: T
+    _: KW_ONLY
+    help: str | None = None
+    scope: Callable[[], str] | None = None
+    has_control: bool = True
+    is_place: bool = False
+
+    @property
+    def value(self) -> T:
+        """What this user has chosen."""
+        used().add(self)
+        text = self.text
+        if text is None:
+            return self.default
+        parsed: dict[Setting[T], tuple[str, T]] = session_value("parsed settings", dict)
+        if self not in parsed or parsed[self][0] != text:
+            try:
+                parsed[self] = text, self.parse(text)
+            except ValueError:  # The browser kept something that this release cannot read.
+                parsed[self] = text, self.default
+        return parsed[self][1]
+
+    @property
+    def text(self) -> str | None:
+        """The value as a link holds it, or `None` at the default."""
+        return texts().get(self._name())
+
+    def set(self, value: T) -> None:
+        """Change the value for this user."""
+        name, text, chosen = self._name(), self.format(value), texts()
+        chosen.pop(name, None)
+        if text != self.format(self.default):
+            chosen[name] = text
+        if self.scope:
+            family = [other for other in chosen if other.startswith(f"{self._family()}@")]
+            for oldest in family[:-MAX_SCOPES]:
+                del chosen[oldest]
+
+    def parse(self, text: str) -> T:
+        """Read a value from a link, or raise a ValueError that says what was expected."""
+        raise NotImplementedError
+
+    def format(self, value: T) -> str:
+        """Write a value for a link."""
+        return str(value)
+
+    def shorten(self, text: str) -> str:
+        """Return what stands for a value's text in the address bar. `parse` must read it."""
+        return text
+
+    def describe(self, value: T) -> str:
+        """Name a value on screen."""
+        return f"{self.label}: {value}"
+
+    def _family(self) -> str:
+        return f"{self.owner}.{self.key}"
+
+    def _name(self) -> str:
+        return f"{self._family()}@{self.scope()}" if self.scope else self._family()
 
 
-# The model
-K = Number("k", "k (neighbors)", 5, 1, MAX_POINTS)
-METRIC = Choice("metric", "Metric", "euclidean", {name: name.title() for name in METRICS})
-POWER = Number("p", "Minkowski p", 3.0, 0.5, 8.0, 0.25)
-WEIGHTS = Choice("weights", "Weights", "uniform", {"uniform": "Uniform", "distance": "By distance"})
-TIES = Choice(
-    "ties",
-    "Tie rule",
-    "lowest",
-    {
-        "lowest": "Lowest label",
-        "nearest": "Nearest neighbor",
-        "shrink": "Shrink k",
-        "random": "Seeded random",
-    },
-)
+@dataclass(frozen=True, eq=False)
+class Number(Setting[N]):
+    """A number in a range. It is whole if its default is."""
 
-# 2D data
-DATA = Choice(
-    "data",
-    "Data",
-    "moons",
-    {name: name.title() for name in DATASETS} | {"grid": "3×3 grid", "xor": "XOR"},
-)
-SIZE = Number("n", "Points", 100, 10, MAX_POINTS)
-NOISE = Number("noise", "Noise", 0.6, 0.0, 1.5, 0.05)
-CLASSES = Number("classes", "Classes", 2, 2, len(CLASS_NAMES))
-SEED = Number("seed", "Seed", 0, 0, 999_999)
-EDITS = EditList("edits", "Editing tools", (), scope=recipe)
-QUERY = Position("query", "Query", None, scope=lambda: DATA.value)
+    low: N
+    high: N
+    step: float = 1
 
-# Lessons on the plane
-STEP = Number("step", "Step", 0, 0, 4)
-STRETCH = Number("stretch", "Stretch x by", 4.0, 1.0, 10.0, 0.5)
-STANDARDIZE = Flag("standardize", "Standardize", False)
-CURVE_QUERY = Number("x", "Query", 4.0, 0.0, 10.0)
-SMALL_K = Number("small", "Small k", 1, 1, 10)
-LARGE_K = Number("large", "Large k", 25, 2, MAX_POINTS)
+    def parse(self, text: str) -> N:
+        number = _number(text)
+        whole = isinstance(self.default, int)
+        if not self.low <= number <= self.high or (whole and not number.is_integer()):
+            kind = "whole number" if whole else "number"
+            raise ValueError(f"must be a {kind} from {self.low} to {self.high}")
+        return type(self.default)(number)
 
-# Images
-IMAGES = Choice("images", "Images", "mnist", {"mnist": "MNIST", "fashion": "Fashion-MNIST"})
-METHOD = Choice("method", "Method", "pixels", {name: m.title for name, m in METHODS.items()})
-SPLIT = Choice("split", "Browse", "test", {"test": "Test images", "train": "Training images"})
-SHOW = Choice("show", "Show", "all", {"all": "All", "mistakes": "Mistakes", "close": "Close votes"})
-DIGIT = Choice("digit", "Digit", "all", {"all": "All"} | {digit: digit for digit in "0123456789"})
-SHUFFLE = Number("shuffle", "Shuffle", 0, 0, 999_999)
-PAGE = Number("page", "Page", 1, 1, 60_000)
-INDEX = Number("index", "Go to image", 0, 0, 59_999)
-CELL = Position("cell", "Cell", None)
+    def format(self, value: N) -> str:
+        return str(type(self.default)(value))
 
-# Choosing k
-SOURCE = Choice("source", "Learn from", "plane", {"plane": "2D points", "images": "MNIST"})
 
-# Drawing
-READER = Choice("method", "Method", "deformation", METHOD.options)
-PREPARE = Flag(
-    "prepare",
-    "Prepare like MNIST",
-    True,
-    help="Fit the drawing to 20×20 and center it by mass. Off, the canvas is only shrunk.",
-)
+@dataclass(frozen=True, eq=False)
+class Choice(Setting[str]):
+    """One of several options. `options` maps each name in a link to its title on screen."""
 
-# Limits of pixel distance
-TEST_IMAGE = Number("index", "Test image", 3, 0, 9999)
-BETTER = Choice("method", "Compare pixels with", "deformation", dict([*METHOD.options.items()][1:]))
-AMOUNTS = {
-    name: Number(name, f"{d.title} ({d.unit})", 4.0 * (name == "shift"), 0.0, d.maximum, d.step)
-    for name, d in DISTORTIONS.items()
-}
-DISTANCE = Number("distance", "Pixel distance", 1500, 500, 2500, 100)
-DISTORTION = Choice(
-    "distortion", "Distortion", "shift", {n: d.title for n, d in DISTORTIONS.items()}
-)
-LEARNED = Flag("learned", "Include the learned encoder", False, help="Loading it takes a while.")
+    options: Mapping[str, str] = field(default_factory=dict)
 
-# Dimensions
-DIMENSION = Choice("d", "Dimensions", "2", {str(d): f"{d:,}" for d in DIMENSIONS})
-EXTRA = Choice("extra", "Noise features", "10", {str(n): str(n) for n in NOISE_FEATURES})
-CUBE_K = Number("cube", "Neighbors wanted", 10, 1, 100)
+    def parse(self, text: str) -> str:
+        if text not in self.options:
+            raise ValueError(f"must be one of {', '.join(self.options)}")
+        return text
 
-NEIGHBORS_VIEW = _tabs(
-    explore="Explore",
-    steps="Step by step",
-    scale="Scale",
-    regression="Regression",
-    quiz="You predict",
-    check="Check my kNN",
-)
-MNIST_VIEW = _tabs(
-    gallery="Gallery", confusion="Confusion matrix", cost="Price of laziness", check="Check my kNN"
-)
-CHOOSE_K_VIEW = _tabs(
-    curves="Accuracy", compare="Compare metrics", variance="Bias and variance", bayes="Bayes limit"
-)
-LIMITS_VIEW = _tabs(
-    distort="Distort", accuracy="Accuracy", same="Same distance", ladder="Error rates"
-)
-DIMENSIONS_VIEW = _tabs(
-    distances="Distances", cube="The cube", noise="Noise features", mnist="Why MNIST works"
-)
+    def describe(self, value: str) -> str:
+        return f"{self.label}: {self.options[value]}"
 
-Settings = tuple[Setting[Any], ...]
-_SCENE: Settings = (DATA, SIZE, NOISE, CLASSES, SEED, EDITS)
-_MODEL: Settings = (K, METRIC, POWER, WEIGHTS, TIES)
-_GALLERY: Settings = (SPLIT, SHOW, DIGIT, SHUFFLE, PAGE, INDEX, CELL)
 
-BY_PAGE: dict[str, Settings] = {
-    "neighbors": (NEIGHBORS_VIEW, *_SCENE, QUERY, *_MODEL, STEP, STRETCH, STANDARDIZE, CURVE_QUERY),
-    "mnist": (MNIST_VIEW, IMAGES, METHOD, *_MODEL, SEED, *_GALLERY),
-    "choose_k": (CHOOSE_K_VIEW, SOURCE, *_SCENE, IMAGES, METHOD, *_MODEL[1:], SMALL_K, LARGE_K),
-    "draw": (K, READER, PREPARE),
-    "limits": (
-        LIMITS_VIEW,
-        TEST_IMAGE,
-        K,
-        BETTER,
-        *AMOUNTS.values(),
-        DISTORTION,
-        DISTANCE,
-        LEARNED,
-    ),
-    "dimensions": (DIMENSIONS_VIEW, DIMENSION, CUBE_K, EXTRA, K),
-}
-"""What a link to each page holds, in the order in which it is read."""
+class Flag(Setting[bool]):
+    """On or off."""
+
+    def parse(self, text: str) -> bool:
+        if text not in ("0", "1"):
+            raise ValueError("must be 0 or 1")
+        return text == "1"
+
+    def format(self, value: bool) -> str:
+        return str(int(value))
+
+    def describe(self, value: bool) -> str:
+        return f"{self.label}: {'on' if value else 'off'}"
+
+
+@dataclass(frozen=True, eq=False)
+class Text(Setting[str]):
+    """Any short text."""
+
+    longest: int = 200
+
+    def parse(self, text: str) -> str:
+        if len(text) > self.longest:
+            raise ValueError(f"must have at most {self.longest:,} characters")
+        return text
+
+
+class Position(Setting[tuple[float, float] | None]):
+    """A place on the plane, written as x_y. `None` leaves the choice to the page."""
+
+    def parse(self, text: str) -> tuple[float, float]:
+        x, _, y = text.partition("_")
+        if not math.isfinite(_number(x) + _number(y)):
+            raise ValueError("must be two numbers, as in 2.5_-1")
+        return float(x), float(y)
+
+    def format(self, value: tuple[float, float] | None) -> str:
+        return "_".join(str(number) for number in value or ())
+
+
+@dataclass(frozen=True, eq=False)
+class Kept(Setting[T]):
+    """Work that is too long or too private for an address. The browser keeps it, for all its tabs.
+
+    `write` turns a value into JSON data. `read` turns that back, and must check it: it comes from
+    the browser. If `read` raises, the value is the default. Never change a value in place.
+    """
+
+    read: Callable[[Any], T]
+    write: Callable[[T], Any] = lambda value: value
+    _: KW_ONLY
+    has_control: bool = False
+
+    def parse(self, text: str) -> T:
+        try:
+            return self.read(json.loads(text))
+        except (TypeError, LookupError, AttributeError, OverflowError, RecursionError) as error:
+            raise ValueError("is damaged") from error
+
+    def format(self, value: T) -> str:
+        return json.dumps(self.write(value), separators=(",", ":"))
+
+    def _family(self) -> str:
+        return f"kept.{self.owner}.{self.key}"  # keeper.js knows these by their first word.
+
+
+def tabs(owner: str, **titles: str) -> Choice:
+    """Return the setting for a page's tabs. The first is the default."""
+    return Choice(owner, "view", "Tabs", next(iter(titles)), titles, is_place=True)
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan

@@ -1,7 +1,7 @@
 """Widgets for settings. Each returns the value in force, also when a link has hidden it.
 
-A page may offer less than a setting allows, such as k up to 50. It then shows the nearest value
-that it has, and leaves the user's choice as it is for the other pages.
+A view may offer less than a setting allows, such as k up to the number of points. It then shows
+the nearest value that it has, and leaves the user's choice as it is for the other views.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -10,8 +10,10 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from knn_explorer.state.links import hidden
-from knn_explorer.state.setting_types import Choice, Flag, N, Number, Setting
+from knn_explorer.state.address import hidden
+from knn_explorer.state.model import MetricSettings, VoteSettings
+from knn_explorer.state.settings import Choice, Flag, N, Number, Setting
+from knn_explorer.ui import unseen
 
 _EVEN_STEPS = 200  # A slider with more values than this takes longer steps as it goes up.
 _ROUND_NUMBERS = (*range(1, 50), *range(50, 100, 5), *range(100, 500, 25), *range(500, 9999, 250))
@@ -29,8 +31,10 @@ def more(*groups: Callable[[], object]) -> None:
     popover = st.popover("More", icon=":material/tune:", key="more", on_change="rerun")
     if popover.open:
         with popover, st.container(width=320):
+            unseen.sight().is_under_more = True
             for draw in groups:
                 draw()
+            unseen.sight().is_under_more = False
 
 
 def slider(setting: Number[N], high: N | None = None) -> N:
@@ -146,8 +150,21 @@ def toggle(setting: Flag) -> bool:
     return setting.value
 
 
+def metric(settings: MetricSettings) -> None:
+    """Draw the choice of metric, with p where it matters."""
+    if select(settings.name) == "minkowski":
+        slider(settings.power)
+
+
+def vote(settings: VoteSettings) -> None:
+    """Draw the choice of weights and tie rule."""
+    buttons(settings.weights)
+    select(settings.ties, width=None)
+
+
 def _wiring(setting: Setting[Any], value: object, label: str | None = None) -> dict[str, Any]:
     """Return the arguments that make a widget follow its setting and write back to it."""
+    unseen.note_control(setting)
     key = f"control-{setting.key}"
     if st.session_state.get(key, value) != value:
         st.session_state[key] = value

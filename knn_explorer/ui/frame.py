@@ -1,41 +1,42 @@
-"""The frame around every page: navigation, the title row and the "Try this" line."""
+"""The frame around every page: navigation, the title row, notices and the "Try this" line."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import wraps
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple, ParamSpec
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from knn_explorer import PACKAGE, SITE
 from knn_explorer.server import jobs, memory
+from knn_explorer.state import address, browser
+from knn_explorer.state.pages import HOME, PAGES, Page
 from knn_explorer.state.session import session_value
-from knn_explorer.state.setting_types import Choice
-from knn_explorer.state.settings import BY_PAGE
-from knn_explorer.ui import controls
-from knn_explorer.ui.share import open_link, share_button
+from knn_explorer.state.settings import Setting
+from knn_explorer.ui import controls, unseen
+from knn_explorer.ui.share import share_button
 
+P = ParamSpec("P")
+
+TITLE = "kNN Explorer"
 # The browser fetches a Material icon for its tab from another host, so no page has one.
 _ICON = (PACKAGE / "icon.svg").read_text("utf-8")
+_STYLE = f"<style>{Path(__file__).with_suffix('.css').read_text('utf-8')}</style>"
 
 
-class PageInfo(NamedTuple):
-    """How the navigation and the home page present a page."""
+class Layer(NamedTuple):
+    """Something that runs across the pages, such as the course.
 
-    title: str
-    icon: str
-    blurb: str
+    Attributes:
+        settings: What it adds to every page's address.
+        draw: Draws its part above the title, once the page's link has been opened.
+    """
 
-
-PAGES = {
-    "neighbors": PageInfo("Neighbors", "scatter_plot", "Drag a point and watch the vote change."),
-    "mnist": PageInfo("MNIST", "grid_view", "Browse 10,000 digits, and see why some go wrong."),
-    "choose_k": PageInfo("Choose k", "show_chart", "Find the k between too jumpy and too blunt."),
-    "draw": PageInfo("Draw", "draw", "Write a digit and meet its nearest neighbors."),
-    "limits": PageInfo("Limits", "broken_image", "Break pixel distance, then mend it."),
-    "dimensions": PageInfo("Dimensions", "deployed_code", "See “near” fade as dimensions grow."),
-    "your_data": PageInfo("Your data", "table", "Go from a spreadsheet to an honest score."),
-}
+    settings: tuple[Setting[Any], ...]
+    draw: Callable[[Page], None]
 
 
 class Header(NamedTuple):
@@ -45,37 +46,88 @@ class Header(NamedTuple):
     actions: DeltaGenerator
 
 
+@dataclass
+class _Frame:
+    """What `run_app` and `start_page` tell each other."""
+
+    has_navigation: bool = False
+    layers: Sequence[Layer] = ()
+
+
+class _LeavingError(Exception):
+    """Ends a page's script early, because the browser is about to go to another page."""
+
+
 def page_file(name: str) -> Path:
     """Return the script of a page."""
     return SITE / "pages" / f"{name}.py"
 
 
-def run_app(home: Callable[[], None]) -> None:
+def run_app(home: Callable[[], None], layers: Sequence[Layer] = ()) -> None:
     """Draw the navigation and the page that the address names, then wait for its slow work."""
     st.set_page_config(page_icon=_ICON, layout="wide")
     memory.start_sweeping()
     jobs.forget_pending()
-    _navigation(home).run()
+    page = _navigation(home)
+    st.html(_STYLE)
+    backstage = st.container(key="backstage")
+    with backstage:
+        browser.listen()
+    _frame().layers = layers
+    address.visit().common = tuple(setting for layer in layers for setting in layer.settings)
+    with suppress(_LeavingError):
+        page.run()
+        unseen.name_settings()
+    with backstage:
+        browser.save("saver")
     jobs.wait_for_pending()
 
 
-def start_page(name: str, views: Choice | None = None) -> Header:
+def start_page(page: Page) -> Header:
     """Open the link, if there is one, and draw the title row. Every page calls this first."""
-    if not session_value("navigated", list):
+    if not _frame().has_navigation:
         # A fresh server runs a file in pages/ without app.py, until somebody declares the
         # navigation. Doing so here makes the second run, and all later ones, go through app.py.
         _navigation(SITE / "app.py")
         st.rerun()
-    open_link(name)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.title(PAGES[name].title, anchor=False, width="content")
-        view = controls.buttons(views, labelled=False) if views else ""
-        st.space("stretch")
-        actions = st.container(horizontal=True, width="content")
-        loaded = share_button(name) if name in BY_PAGE else None
-    if loaded:
-        st.switch_page(page_file(loaded))
+    above = st.container(key="above-title", gap="small")
+    address.arrive(page)
+    with above:
+        for layer in _frame().layers:
+            layer.draw(page)
+        _show_notices()
+    if address.visit().wanted:
+        raise _LeavingError
+
+    unseen.start()
+    with st.container(key="title-row", horizontal=True, vertical_alignment="center"):
+        title = TITLE if page.name == HOME else PAGES[page.name].title
+        st.title(title, anchor=False, width="content")
+        with st.container(key="tabs", width="stretch"):
+            view = controls.buttons(page.tabs, labelled=False) if page.tabs else ""
+        with st.container(key="actions", horizontal=True, width="content", gap="xsmall"):
+            unseen.offer_hidden(page)
+            actions = st.container(horizontal=True, width="content", gap="xsmall")
+            if page.name != HOME:
+                share_button(page)
+    unseen.reserve_line()
     return Header(view, actions)
+
+
+def live(draw: Callable[P, None]) -> Callable[P, None]:
+    """Make a function a fragment: a control inside it runs only that function again.
+
+    Use it in place of `st.fragment`, which would leave the address behind.
+    """
+
+    @wraps(draw)
+    def draw_and_save(*args: P.args, **kwargs: P.kwargs) -> None:
+        draw(*args, **kwargs)
+        if browser.is_fragment_run():
+            with st.container(key=f"backstage-{draw.__name__}"):
+                browser.save(f"saver-{draw.__name__}")
+
+    return st.fragment(draw_and_save)
 
 
 def picture_and_answer() -> tuple[DeltaGenerator, DeltaGenerator]:
@@ -89,9 +141,20 @@ def try_this(markdown: str) -> None:
     st.markdown(f":material/lightbulb: **Try this.** {markdown}")
 
 
+def _show_notices() -> None:
+    if notices := address.visit().notices:
+        lines = "".join(f"\n- {notice}" for notice in notices)
+        st.warning(f"Not all of this link or file could be used.{lines}")
+
+
+def _frame() -> _Frame:
+    return session_value("frame", _Frame)
+
+
 def _navigation(home: Callable[[], None] | Path) -> st.Page:
-    first = st.Page(home, title="kNN Explorer", default=True)
-    pages = [st.Page(page_file(name), title=page.title) for name, page in PAGES.items()]
-    navigated: list[bool] = session_value("navigated", list)
-    navigated[:] = [True]
-    return st.navigation([first, *pages], position="top")
+    pages = [st.Page(home, title=TITLE, default=True)]
+    for name, info in PAGES.items():
+        visibility: Literal["visible", "hidden"] = "visible" if info.listed else "hidden"
+        pages.append(st.Page(page_file(name), title=info.title, visibility=visibility))
+    _frame().has_navigation = True
+    return st.navigation(pages, position="top")

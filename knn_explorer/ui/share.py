@@ -1,89 +1,126 @@
-"""The Share control, and the opening of links and scene files."""
+"""The Share control: a link, its QR code, and scene files."""
 
+import ipaddress
+from dataclasses import dataclass
+from functools import cache
 from io import BytesIO
+from urllib.parse import urlsplit
 
 import segno
 import streamlit as st
 
-from knn_explorer.state import links
-from knn_explorer.state.session import remembered, session_value
-from knn_explorer.state.settings import BY_PAGE
+from knn_explorer.state import address, links
+from knn_explorer.state.pages import Link, Page
+from knn_explorer.state.session import session_value
+from knn_explorer.state.settings import Flag, Text
+from knn_explorer.ui import controls
+
+_ONLY_HERE = (
+    "**No phone can open this address:** it means “this computer”. For a QR code, start the app "
+    "with `--server.address 0.0.0.0`, and open it here by this computer's network address."
+)
+_NOT_CHOSEN = "?"  # Until the teacher chooses, a new link hides what the open one does.
 
 
-def open_link(page: str) -> None:
-    """Apply the address's parameters once. Say what was wrong with them, or with a scene file."""
-    params = st.query_params.to_dict()
-    keys = {"v", "hide", *(setting.key for setting in BY_PAGE.get(page, ()))}
-    ours = page in BY_PAGE and not keys.isdisjoint(params)
-    remembered("link", (page, *params.items()), lambda: _open(page, params) if ours else None)
-    if notices := _notices(page):
-        lines = "".join(f"\n- {notice}" for notice in notices)
-        st.warning(f"Not all of this link or file could be used.{lines}")
-    else:
-        st.empty()  # Holds the notice's place, so that the page below is not mounted anew.
+@dataclass
+class _Loads:
+    """Counts the scene files loaded. It is part of the uploader's key, which empties that."""
+
+    count: int = 0
 
 
-def share_button(page: str) -> str | None:
-    """Draw the Share control. Return the page of a scene file that was just loaded."""
+def share_button(page: Page) -> None:
+    """Draw the Share control."""
     popover = st.popover("Share", icon=":material/qr_code_2:", key="share", on_change="rerun")
     if not popover.open:
-        return None
+        return
     with popover, st.container(width=640, horizontal=True):
         code, options = st.container(width=300), st.container(width=300)
     with options:
-        titles = links.hideable(page)
-        hide = st.multiselect(
-            "Hide from students",
-            titles,
-            sorted(links.hidden() & titles.keys()),
-            titles.__getitem__,
-            placeholder="Nothing",
-        )
-        params = links.current(page, hide)
+        link = _link_for_students(page)
         with code:
-            _show_link(links.as_link(st.context.url or page, params))
+            show_link(f"{st.context.url or page.name}?{links.as_query(link.params)}")
         st.download_button(
             "Save as a file",
-            links.as_file(page, params),
+            links.as_file(link),
             "knn-scene.json",
             "application/json",
             on_click="ignore",
             icon=":material/download:",
         )
-        return _load_file()
+        _load_file()
 
 
-def _show_link(link: str) -> None:
-    if len(link) > links.MAX_LINK:
+def show_link(url: str) -> None:
+    """Draw an address with its QR code, or the reason why it has none."""
+    if len(url) > links.MAX_LINK:
         st.info("This scene has too many edits for a link. Save it as a file.")
         return
-    picture = BytesIO()
-    segno.make_qr(link, error="L").save(picture, kind="png", scale=8, border=3)
-    st.image(picture, width="stretch", alt="QR code of the link to this view")
-    st.code(link, language=None)
+    if is_loopback(url):
+        st.info(_ONLY_HERE)
+    else:
+        picture = BytesIO()
+        segno.make_qr(url, error="L").save(picture, kind="png", scale=8, border=3)
+        st.image(picture, width="stretch", alt="QR code of the link to this view")
+    st.code(url, language=None)
 
 
-def _load_file() -> str | None:
-    loaded: list[str] = session_value("scene files loaded", list)
+def is_loopback(url: str) -> bool:
+    """Return whether an address leads to whichever device opens it."""
+    host = urlsplit(url).hostname or ""
+    try:
+        number = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    return number.is_loopback or number.is_unspecified
+
+
+@cache
+def _choices(page: Page) -> tuple[Text, Flag]:
+    """Return what the teacher hides from students. It does not change the teacher's own view."""
+    return (
+        Text(page.name, "share-hide", "Hide from students", _NOT_CHOSEN, longest=500),
+        Flag(page.name, "share-lock", "Do not offer to show it again", False),
+    )
+
+
+def _link_for_students(page: Page) -> Link:
+    hide, lock = _choices(page)
+    chosen = address.hidden() if hide.value == _NOT_CHOSEN else set(hide.value.split("."))
+    keys = [key for key in page.hideable if key in chosen]
+    widget = f"share-hide-{page.name}"
+    st.session_state[widget] = keys
+    st.multiselect(
+        hide.label,
+        page.hideable,
+        format_func=page.hideable.__getitem__,
+        placeholder="Nothing",
+        key=widget,
+        on_change=lambda: hide.set(".".join(st.session_state[widget])),
+    )
+    params = address.current_link().params
+    params.pop("hide", None)
+    if not keys:
+        params.pop("lock", None)
+        return Link(page.name, params)
+    params["hide"] = ".".join(sorted(keys))
+    if controls.toggle(lock):
+        params["lock"] = "1"
+    return Link(page.name, params)
+
+
+def _load_file() -> None:
+    loads = session_value("scene files loaded", _Loads)
     file = st.file_uploader(
-        "Load a saved scene", "json", key=f"scene-file-{len(loaded)}", max_upload_size=1
+        "Load a saved scene", "json", key=f"scene-file-{loads.count}", max_upload_size=1
     )
     if file is None:
-        return None
+        return
     try:
-        page, params = links.read_file(file.getvalue())
+        link = links.read_file(file.getvalue())
     except ValueError as error:
         st.error(str(error))
-        return None
-    loaded.append(page)  # Changes the uploader's key, which empties it.
-    _open(page, params)
-    return page
-
-
-def _open(page: str, params: links.Params) -> None:
-    _notices(page)[:] = links.open_view(page, params)
-
-
-def _notices(page: str) -> list[str]:
-    """Return the notices, which last until the user opens another link or page."""
-    return remembered("notices", page, list)
+        return
+    loads.count += 1
+    address.go(link)
+    st.rerun()

@@ -6,7 +6,7 @@ from textwrap import dedent, indent
 
 import streamlit as st
 
-from knn_explorer.state.links import hidden
+from knn_explorer.state.address import hidden
 
 
 def script(purpose: str, imports: str, values: Mapping[str, object], body: str) -> str:

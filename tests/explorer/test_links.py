@@ -4,11 +4,11 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
+from knn_explorer.state.setting_types import MAX_EDITS, Choice, Flag, Number, Position
 
 from knn_core.plane.scene import Edit, Recipe, make_scene
 from knn_explorer.plane import scenes
 from knn_explorer.state import links
-from knn_explorer.state.setting_types import MAX_EDITS, Choice, Flag, Number, Position
 from knn_explorer.state.settings import BY_PAGE, DATA, EDITS, SEED, K
 
 SAVED = Path(__file__).parent / "saved"

@@ -21,11 +21,24 @@ const marker = (style) =>
   svg("svg", { class: "marker", viewBox: "-1.4 -1.4 2.8 2.8", "aria-hidden": "true" },
     svg("path", { d: style.shape, fill: style.color }));
 
+// Each component runs as a module of its own, so what they share hangs on the window.
+// `session` is null until the keeper has given a session this tab's settings.
+const tab = (window.knnTab ??= Object.assign(new EventTarget(), {
+  session: null,
+  late: new Set(), // The channels whose answer is overdue.
+  stale: null, // Why the answers on screen may be out of date, if they may.
+}));
+const announce = (name, detail) => tab.dispatchEvent(new CustomEvent(name, { detail }));
+
+const LATE_MS = 400; // After this long without its answer, what is on screen is marked as stale.
+const RETRY_MS = 3000;
+
 // Keeps one message in flight. What happens meanwhile is merged into the next one, so a slow
 // network builds no backlog: the newest position wins, and lists of actions lose nothing.
 class Channel {
   name = Math.random().toString(36).slice(2);
   count = 0;
+  attempts = 0;
   waiting = null;
   flying = null;
 
@@ -42,36 +55,56 @@ class Channel {
     if (this.flying || !this.waiting) return;
     this.flying = { ...this.waiting, id: `${this.name}.${++this.count}` };
     this.waiting = null;
-    this.post(0);
+    this.lateTimer = setTimeout(() => announce("change", tab.late.add(this)), LATE_MS);
+    this.post();
   }
 
   // A message can be lost while the connection is down. The server ignores repeats.
-  post(attempt) {
-    this.setState("message", JSON.stringify({ ...this.flying, attempt }));
-    this.timer = setTimeout(() => this.post(attempt + 1), 3000);
-  }
+  post = () => {
+    clearTimeout(this.retryTimer);
+    if (!this.flying) return;
+    this.retryTimer = setTimeout(this.post, RETRY_MS);
+    if (!tab.session) return;
+    const message = { ...this.flying, session: tab.session, attempt: this.attempts++ };
+    this.setState("message", JSON.stringify(message));
+  };
 
   answered(id) {
     if (this.flying?.id !== id) return;
-    clearTimeout(this.timer);
+    this.stopWaiting();
     this.flying = null;
     this.flush();
+  }
+
+  stopWaiting() {
+    clearTimeout(this.retryTimer);
+    clearTimeout(this.lateTimer);
+    if (tab.late.delete(this)) announce("change");
   }
 }
 
 // `setup(root, channel)` runs once, and returns the function that draws each new payload.
 function component(setup) {
-  return ({ parentElement, data, setStateValue }) => {
+  return ({ parentElement, data, setStateValue, setTriggerValue }) => {
     if (!parentElement.knn) {
       const root = parentElement.appendChild(html("div", { class: "root" }));
       const channel = new Channel();
-      parentElement.knn = { channel, update: setup(root, channel) };
+      const markStale = () => set(root, { "data-stale": tab.stale, "aria-busy": tab.stale && true });
+      parentElement.knn = { channel, markStale, update: setup(root, channel) };
+      markStale();
     }
-    const { channel, update } = parentElement.knn;
+    const { channel, markStale, update } = parentElement.knn;
     const payload = JSON.parse(new TextDecoder().decode(data));
+    tab.addEventListener("restored", channel.post);
+    tab.addEventListener("stale", markStale);
     channel.setState = setStateValue;
+    channel.setTrigger = setTriggerValue;
     channel.answered(payload.answered);
     update(payload);
-    return () => clearTimeout(channel.timer);
+    return () => {
+      channel.stopWaiting();
+      tab.removeEventListener("restored", channel.post);
+      tab.removeEventListener("stale", markStale);
+    };
   };
 }

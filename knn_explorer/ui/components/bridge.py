@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from knn_explorer.state.session import remembered, session_value
+from knn_explorer.state.session import remembered, session_id, session_value
 
 Message = dict[str, Any]
 
@@ -18,19 +18,39 @@ def receive(key: str) -> Message | None:
     message: Message | None = json.loads(st.session_state.get(key, {}).get("message") or "null")
     if message is None or _answered().get(key) == message["id"]:
         return None
+    # Streamlit hands a new session the last message to the old one. If that was not answered,
+    # the browser sends it again once it has restored the session.
+    if message.get("session", session_id()) != session_id():
+        return None
     _answered()[key] = message["id"]
     return message
 
 
 def mount(name: str, key: str, data: dict[str, Any]) -> None:
     """Draw the component whose files are `name`.js and `name`.css."""
+    _component(name)(key=key, data=_payload(key, data), on_message_change=lambda: None)
+
+
+def mount_with_trigger(name: str, key: str, data: dict[str, Any]) -> str | None:
+    """Draw a component, and return what it has just sent.
+
+    Unlike a message, which the browser repeats with every later run, this travels once.
+    """
+    result = _component(name)(key=key, data=_payload(key, data), on_sent_change=lambda: None)
+    sent: str | None = result.get("sent")
+    return sent
+
+
+def _payload(key: str, data: dict[str, Any]) -> bytes:
+    # Streamlit would send a dict that is not valid JSON as one string, without a word.
+    return json.dumps({**data, "answered": _answered().get(key)}, allow_nan=False).encode()
+
+
+def _component(name: str) -> Any:
     js, css = _source(name, "js"), _source(name, "css")
-    render = remembered(
+    return remembered(
         f"component {name}", None, lambda: st.components.v2.component(f"knn_{name}", js=js, css=css)
     )
-    # Streamlit would send a dict that is not valid JSON as one string, without a word.
-    payload = json.dumps({**data, "answered": _answered().get(key)}, allow_nan=False)
-    render(key=key, data=payload.encode(), on_message_change=lambda: None)
 
 
 def _answered() -> dict[str, str]:
@@ -41,5 +61,5 @@ def _answered() -> dict[str, str]:
 def _source(name: str, kind: str) -> str:
     """Join a component's files to the shared one: it runs as a blob and cannot import."""
     folder = Path(__file__).parent
-    paths = [folder / f"bridge.{kind}", *sorted(folder.glob(f"{name}*.{kind}"))]
-    return "".join(path.read_text("utf-8") for path in paths)
+    own = sorted([*folder.glob(f"{name}.{kind}"), *folder.glob(f"{name}_*.{kind}")])
+    return "".join(path.read_text("utf-8") for path in [folder / f"bridge.{kind}", *own])

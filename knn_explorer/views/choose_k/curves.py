@@ -10,31 +10,38 @@ import streamlit as st
 from knn_core.arrays import Progress
 from knn_core.curves import FOLDS, FRESH_POINTS, Curves, Trials, scene_trials
 from knn_core.images import VALIDATION_ROWS
-from knn_core.metrics import METRICS, Metric, get_metric
+from knn_core.metrics import Metric, get_metric
 from knn_core.plane.scene import Scene
 from knn_core.voting import VoteRule
 from knn_explorer.images import image_sets
 from knn_explorer.images.image_sets import Setup
+from knn_explorer.images.settings import PIXEL_METRICS
 from knn_explorer.plane import scenes
+from knn_explorer.plane.settings import (
+    DATA,
+    METRIC,
+    SEED,
+    VOTE,
+)
 from knn_explorer.server import jobs
-from knn_explorer.state import settings
-from knn_explorer.state.links import hidden
-from knn_explorer.state.settings import DATA, METHOD, POWER, SEED, SOURCE, TIES, WEIGHTS
+from knn_explorer.state.address import hidden
+from knn_explorer.state.model import METRICS
 from knn_explorer.ui import charts, controls
 from knn_explorer.ui.components.plane import plane
 from knn_explorer.ui.components.verdict import statement
 from knn_explorer.ui.frame import picture_and_answer, try_this
 from knn_explorer.ui.palette import COLORS, NEUTRAL
+from knn_explorer.views.choose_k.settings import SETUP, SOURCE
 
 _PERCENT = {"tickformat": ".1~%", "hoverformat": ".2%"}
 
 
 def show_curves() -> None:
     on_plane = _controls(compare=False)
-    scene, rule = scenes.current_scene(), settings.vote_rule()
+    scene, rule = scenes.current_scene(), VOTE.value
     picture, answer = picture_and_answer()
     with picture:
-        curves = _curves(settings.metric() if on_plane else image_sets.chosen_setup(), rule)
+        curves = _curves(METRIC.value if on_plane else SETUP.value, rule)
         if curves is None:
             return
         best = curves.validation.best_k
@@ -61,17 +68,17 @@ def show_curves() -> None:
 
 def show_comparison() -> None:
     on_plane = _controls(compare=True)
-    setup = image_sets.chosen_setup()
+    setup = SETUP.value
     distances: dict[str, Metric | Setup]
     if on_plane:
-        distances = {name.title(): get_metric(name, POWER.value) for name in METRICS}
+        distances = {name.title(): get_metric(name, METRIC.power.value) for name in METRICS}
     else:
-        pixels = [Setup(setup.images, "pixels", metric) for metric in image_sets.PIXEL_METRICS]
+        pixels = [Setup(setup.images, "pixels", metric) for metric in PIXEL_METRICS]
         distances = {each.title: each for each in (*pixels, setup)}
     runs = {
-        f"{title}, {label.lower()}": (distance, VoteRule(weights, TIES.value, SEED.value))
+        f"{title}, {label.lower()}": (distance, VoteRule(weights, VOTE.ties.value, SEED.value))
         for title, distance in distances.items()
-        for weights, label in WEIGHTS.options.items()
+        for weights, label in VOTE.weights.options.items()
     }
     picture, answer = picture_and_answer()
     with picture:
@@ -126,10 +133,10 @@ def _controls(compare: bool) -> bool:
     """Draw the row of controls, and return whether the data is the 2D scene."""
     with controls.bar():
         on_plane = controls.buttons(SOURCE) == "plane"
-        controls.select(DATA if on_plane else METHOD)
+        controls.select(DATA if on_plane else SETUP.method)
         if on_plane and not compare:
             scenes.metric_controls()
-        data_controls = scenes.data_controls if on_plane else image_sets.setup_controls
+        data_controls = scenes.data_controls if on_plane else SETUP.controls
         controls.more(scenes.vote_controls, data_controls)
     return on_plane
 
@@ -175,7 +182,7 @@ def _download(table: pd.DataFrame) -> None:
 
 
 def _three_regions(scene: Scene, best: int) -> None:
-    metric, rule, large = settings.metric(), settings.vote_rule(), max(best, len(scene) * 3 // 4)
+    metric, rule, large = METRIC.value, VOTE.value, max(best, len(scene) * 3 // 4)
     panels = {"Small": 1, "Best": best, "Large": large}
     for column, (name, k) in zip(st.columns(3), panels.items(), strict=True):
         with column:

@@ -14,15 +14,21 @@ from knn_core.metrics import Metric
 from knn_core.plane.scene import Recipe, Scene, make_scene
 from knn_core.voting import VoteRule
 from knn_explorer.plane import scenes
+from knn_explorer.plane.settings import (
+    DATA,
+    METRIC,
+    NOISE,
+    VOTE,
+    recipe,
+)
 from knn_explorer.server import jobs
-from knn_explorer.state import settings
-from knn_explorer.state.settings import DATA, LARGE_K, NOISE, SMALL_K
 from knn_explorer.ui import charts, controls
 from knn_explorer.ui.components.pictures import outlined, shaded
 from knn_explorer.ui.components.plane import Backdrop, plane
 from knn_explorer.ui.components.verdict import statement
 from knn_explorer.ui.frame import try_this
 from knn_explorer.ui.palette import COLORS, NEUTRAL
+from knn_explorer.views.choose_k.settings import LARGE_K, SMALL_K
 
 
 class _Panel(NamedTuple):
@@ -37,7 +43,7 @@ def show_wobble() -> None:
         scene = scenes.current_scene()
         ks = controls.slider(SMALL_K, len(scene)), controls.slider(LARGE_K, len(scene))
         controls.more(scenes.metric_controls, scenes.vote_controls, scenes.data_controls)
-    metric, rule = settings.metric(), settings.vote_rule()
+    metric, rule = METRIC.value, VOTE.value
     columns = st.columns(2, gap="medium")
     panels = []
     for column, side, k in zip(columns, ("small", "large"), ks, strict=True):
@@ -81,9 +87,9 @@ def show_bayes() -> None:
         shape = controls.select(DATA, {name: DATA.options[name] for name in SHAPES})
         controls.slider(NOISE)
         controls.more(scenes.metric_controls, scenes.data_controls)
-    recipe = settings.recipe(shape)
-    work = partial(_bayes, recipe, settings.metric())
-    found = jobs.shared("bayes", (recipe, settings.metric()), "Sampling", work, keep=32)
+    data = recipe(shape)
+    work = partial(_bayes, data, METRIC.value)
+    found = jobs.shared("bayes", (data, METRIC.value), "Sampling", work, keep=32)
     if found is None:
         return
     backdrop, floor, errors = found

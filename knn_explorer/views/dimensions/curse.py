@@ -10,12 +10,12 @@ from knn_core.datasets.mnist import shared_mnist
 from knn_core.lessons import dimensions
 from knn_core.lessons.dimensions import DIMENSIONS, NOISE_FEATURES, POINTS, QUERIES, Contrast
 from knn_explorer.server import jobs
-from knn_explorer.state.settings import CUBE_K, DIMENSION, EXTRA, MAX_IMAGE_K, K
 from knn_explorer.ui import charts, controls
 from knn_explorer.ui.components.gallery import Tile, gallery
 from knn_explorer.ui.components.verdict import statement
 from knn_explorer.ui.frame import picture_and_answer, try_this
 from knn_explorer.ui.palette import COLORS, NEUTRAL
+from knn_explorer.views.dimensions.settings import CUBE_K, DIMENSION, EXTRA, K
 
 _BINS = np.linspace(0, 2.5, 126)
 _SHARE = {"range": [0, 1.03], "hoverformat": ".3f"}
@@ -81,8 +81,8 @@ def show_cube() -> None:
 
 def show_noise() -> None:
     with controls.bar():
-        extra, k = int(controls.scale(EXTRA)), controls.slider(K, MAX_IMAGE_K)
-    work = partial(dimensions.accuracy_under_noise, MAX_IMAGE_K)
+        extra, k = int(controls.scale(EXTRA)), controls.slider(K, K.high)
+    work = partial(dimensions.accuracy_under_noise, K.high)
     table = jobs.shared("dimensions", "noise", "Measuring", work)
     if table is None:
         return

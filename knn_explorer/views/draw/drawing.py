@@ -17,14 +17,14 @@ from knn_core.images.mnist_frame import SHAPE
 from knn_core.images.photo.decoding import MAX_BYTES
 from knn_explorer.images import image_sets
 from knn_explorer.images.answer import beside, image_verdict, neighbor_tiles
-from knn_explorer.images.image_sets import Setup, method_note
+from knn_explorer.images.image_sets import MAX_IMAGE_K, Setup, method_note
 from knn_explorer.server import jobs
 from knn_explorer.state.session import session_value
-from knn_explorer.state.settings import MAX_IMAGE_K, PREPARE, READER, K
 from knn_explorer.ui import controls
 from knn_explorer.ui.components.sketchpad import PEN, SIZE, Strokes, drawn_strokes, sketchpad
 from knn_explorer.ui.components.verdict import statement
-from knn_explorer.ui.frame import try_this
+from knn_explorer.ui.frame import live, try_this
+from knn_explorer.views.draw.settings import PREPARE, READER, K
 
 MAX_TAUGHT = 100
 
@@ -90,7 +90,7 @@ def _upload(desk: _Desk) -> None:
         )
 
 
-@st.fragment
+@live
 def _live(desk: _Desk, reader: DigitReader | None, k: int, photo: Pixels | None) -> None:
     strokes = drawn_strokes("sketchpad")
     if strokes is not None:

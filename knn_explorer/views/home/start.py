@@ -9,13 +9,15 @@ from knn_core.metrics import EUCLIDEAN
 from knn_core.plane.scene import Recipe
 from knn_explorer.course.tour import TOUR
 from knn_explorer.plane import scenes
-from knn_explorer.state.links import VERSION
+from knn_explorer.state.pages import HOME, PAGES, Page
 from knn_explorer.ui.components.plane import Overlay, plane
-from knn_explorer.ui.frame import PAGES, page_file
+from knn_explorer.ui.frame import page_file, start_page
+
+PAGE = Page(HOME)
 
 
 def show() -> None:
-    st.title("kNN Explorer", anchor=False)
+    start_page(PAGE)
     st.markdown("**To label something new, ask the k examples that are most like it.**")
     _three_steps()
 
@@ -30,7 +32,7 @@ def show() -> None:
     st.subheader("A tour in ten questions", anchor=False)
     with st.grid(5, min_column_width=200, gap="xsmall"):
         for number, (question, name, params) in enumerate(TOUR, 1):
-            link = {"v": str(VERSION), **params}
+            link = {"v": "1", **params}
             st.page_link(page_file(name), label=f"**{number}** {question}", query_params=link)
 
 

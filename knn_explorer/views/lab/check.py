@@ -10,9 +10,13 @@ import streamlit as st
 from knn_core.arrays import Ints
 from knn_core.lessons import homework
 from knn_core.lessons.grading import Grade, Task, grade
+from knn_explorer.images.image_sets import MAX_IMAGE_K
 from knn_explorer.plane import scenes
+from knn_explorer.plane.settings import (
+    SEED,
+    K,
+)
 from knn_explorer.server import jobs
-from knn_explorer.state.settings import MAX_IMAGE_K, SEED, K
 from knn_explorer.ui import controls
 from knn_explorer.ui.components.gallery import Tile, gallery
 from knn_explorer.ui.components.plane import Backdrop, Overlay, plane

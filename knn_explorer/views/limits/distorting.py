@@ -10,12 +10,12 @@ from knn_core.explanation import explain_vote
 from knn_core.images import METHODS, EquallyFar, distort, equally_far
 from knn_explorer.images import image_sets
 from knn_explorer.images.answer import image_verdict, neighbor_tiles, readable
-from knn_explorer.images.image_sets import Setup
-from knn_explorer.state.settings import AMOUNTS, BETTER, DISTANCE, MAX_IMAGE_K, TEST_IMAGE, K
+from knn_explorer.images.image_sets import MAX_IMAGE_K, Setup
 from knn_explorer.ui import controls
 from knn_explorer.ui.components.gallery import Tile, gallery
 from knn_explorer.ui.components.verdict import statement
 from knn_explorer.ui.frame import try_this
+from knn_explorer.views.limits.settings import AMOUNTS, BETTER, DISTANCE, TEST_IMAGE, K
 
 
 def show_live() -> None:

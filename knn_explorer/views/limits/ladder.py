@@ -13,11 +13,11 @@ from knn_core.voting import VoteRule, vote
 from knn_explorer.images import image_sets
 from knn_explorer.images.image_sets import Setup
 from knn_explorer.server import jobs
-from knn_explorer.state.settings import DISTORTION, LEARNED
 from knn_explorer.ui import charts, controls
 from knn_explorer.ui.components.verdict import statement
 from knn_explorer.ui.frame import picture_and_answer, try_this
 from knn_explorer.ui.palette import COLORS, NEUTRAL
+from knn_explorer.views.limits.settings import DISTORTION, LEARNED
 
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 

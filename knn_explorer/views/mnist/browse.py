@@ -14,30 +14,27 @@ from knn_core.neighbors import Neighbors
 from knn_core.voting import Vote, vote
 from knn_explorer.images import image_sets
 from knn_explorer.images.answer import beside, image_verdict, neighbor_tiles
-from knn_explorer.images.image_sets import WIDTH, Setup
-from knn_explorer.plane import scenes
-from knn_explorer.state import settings
-from knn_explorer.state.links import hidden, times_opened
+from knn_explorer.images.image_sets import MAX_IMAGE_K, WIDTH, Setup
+from knn_explorer.state.address import hidden, times_opened
 from knn_explorer.state.session import remembered
-from knn_explorer.state.settings import (
-    CELL,
-    DIGIT,
-    INDEX,
-    MAX_IMAGE_K,
-    METHOD,
-    PAGE,
-    SHOW,
-    SHUFFLE,
-    SPLIT,
-    TIES,
-    K,
-)
 from knn_explorer.ui import controls
 from knn_explorer.ui.components.gallery import Tile, clicked_tile, gallery
 from knn_explorer.ui.components.matrix import clicked_cell, matrix
 from knn_explorer.ui.components.pictures import difference
 from knn_explorer.ui.components.verdict import statement
 from knn_explorer.ui.frame import picture_and_answer, try_this
+from knn_explorer.views.mnist.settings import (
+    CELL,
+    DIGIT,
+    GALLERY_PAGE,
+    INDEX,
+    SETUP,
+    SHOW,
+    SHUFFLE,
+    SPLIT,
+    VOTE,
+    K,
+)
 
 CLOSE = 0.25  # A vote is close when the winner leads by at most this share.
 
@@ -59,7 +56,7 @@ class _Browser:
         return self.data[0 if self.training else 1]
 
     def vote(self, found: Neighbors) -> Vote:
-        return vote(found.first(self.k), self.data[0][1], 10, settings.vote_rule())
+        return vote(found.first(self.k), self.data[0][1], 10, VOTE.value)
 
     def neighbors(self, name: str, rows: Ints) -> Neighbors | None:
         """Read a few images' neighbors from the full table or, without one, search for them."""
@@ -80,10 +77,8 @@ def show_gallery() -> None:
         if not training:
             controls.buttons(SHOW)
         _class_filter()
-        controls.select(METHOD)
-        controls.more(
-            lambda: controls.buttons(SPLIT), image_sets.setup_controls, scenes.vote_controls
-        )
+        controls.select(SETUP.method)
+        controls.more(lambda: controls.buttons(SPLIT), SETUP.controls, lambda: controls.vote(VOTE))
     picture, answer = picture_and_answer()
     with picture:
         browser, outcome = _open(k, training)
@@ -108,8 +103,8 @@ def show_gallery() -> None:
 def show_confusion() -> None:
     with controls.bar():
         k = controls.slider(K, MAX_IMAGE_K)
-        controls.select(METHOD)
-        controls.more(image_sets.setup_controls, scenes.vote_controls)
+        controls.select(SETUP.method)
+        controls.more(SETUP.controls, lambda: controls.vote(VOTE))
     picture, answer = st.columns(2, gap="medium")
     with picture:
         browser, outcome = _open(k, training=False)
@@ -129,7 +124,7 @@ def show_confusion() -> None:
 
 
 def _class_filter() -> None:
-    names = image_sets.chosen_setup().names
+    names = SETUP.value.names
     if names == image_sets.DIGITS:
         controls.select(DIGIT, width=100)
     else:
@@ -139,7 +134,7 @@ def _class_filter() -> None:
 
 def _open(k: int, training: bool) -> tuple[_Browser | None, Vote | None]:
     """Fetch what is ready, and draw the accuracy or the progress toward it."""
-    setup = image_sets.chosen_setup()
+    setup = SETUP.value
     with st.container(gap=None):
         data = image_sets.images_of(setup)
         if data is None:
@@ -165,7 +160,7 @@ def _pages(browser: _Browser, rows: Ints, filters: object, size: int, tools: boo
     clicked = clicked_tile("gallery")
     selected = _select(rows, filters, size, clicked, len(truth))
     pages = max(1, -(-len(rows) // size))
-    start = (min(PAGE.value, pages) - 1) * size
+    start = (min(GALLERY_PAGE.value, pages) - 1) * size
     visible, names = rows[start : start + size], browser.setup.names
     found = None if browser.training else browser.neighbors("visible", visible)
     guesses = [None] * len(visible) if found is None else browser.vote(found).winner.tolist()
@@ -180,7 +175,7 @@ def _pages(browser: _Browser, rows: Ints, filters: object, size: int, tools: boo
     if not tiles:
         st.info("No image passes these filters.")
     with st.container(horizontal=True, vertical_alignment="center"):
-        controls.pager(PAGE, pages)
+        controls.pager(GALLERY_PAGE, pages)
         if tools:
             st.space("stretch")
             if SHUFFLE.key not in hidden():
@@ -196,10 +191,10 @@ def _select(rows: Ints, filters: object, size: int, clicked: int | None, count: 
         INDEX.set(clicked)
     index = min(INDEX.value, count - 1)
     if filters != last["filters"]:
-        PAGE.set(1)
+        GALLERY_PAGE.set(1)
         index = int(rows[0]) if rows.size else index
     elif index != last["index"] and index in rows:
-        PAGE.set(int(np.flatnonzero(rows == index)[0]) // size + 1)
+        GALLERY_PAGE.set(int(np.flatnonzero(rows == index)[0]) // size + 1)
     elif index == INDEX.default == last["index"] and rows.size and index not in rows:
         index = int(rows[0])
     INDEX.set(index)
@@ -220,8 +215,8 @@ def _inspect(browser: _Browser, row: int) -> None:
         if found is None:
             statement("verdict", "Getting ready to find neighbors.")
             return
-        explanation = explain_vote(found, browser.k, labels, np.arange(10), settings.vote_rule())
-        image_verdict("verdict", explanation, names, TIES.value)
+        explanation = explain_vote(found, browser.k, labels, np.arange(10), VOTE.value)
+        image_verdict("verdict", explanation, names, VOTE.ties.value)
     nearest = references[explanation.neighbors]
     neighbor_tiles("neighbors", explanation, nearest, names)
     tiles = [Tile("", f"vs. {neighbor}") for neighbor in explanation.neighbors]

@@ -2,27 +2,35 @@
 
 import streamlit as st
 
+from knn_core.plane.scene import Recipe
 from knn_explorer.plane import scenes
-from knn_explorer.state import settings
-from knn_explorer.state.links import hidden
-from knn_explorer.state.settings import EDITS
+from knn_explorer.plane.settings import (
+    EDITS,
+    METRIC,
+    VOTE,
+    recipe,
+)
+from knn_explorer.state.address import hidden
+from knn_explorer.ui import unseen
 from knn_explorer.ui.components.plane import plane
-from knn_explorer.ui.frame import picture_and_answer, try_this
+from knn_explorer.ui.frame import live, picture_and_answer, try_this
 
 
 def show() -> None:
     scene, k = scenes.all_controls()
-    _live(k, len(scene))
+    unseen.note_control(EDITS)
+    _live(k, len(scene), recipe())
 
 
-@st.fragment
-def _live(k: int, size: int) -> None:
+@live
+def _live(k: int, size: int, data: Recipe) -> None:
     scenes.take_input("plane")
     scene = scenes.current_scene()
-    if len(scene) != size:
-        st.rerun()  # The k slider, outside this fragment, ends at the number of points.
+    if (len(scene), recipe()) != (size, data):
+        st.rerun()  # The controls outside this fragment show the data and its number of points.
+    EDITS.offer_undo()
 
-    metric, rule, query = settings.metric(), settings.vote_rule(), scenes.current_query(scene)
+    metric, rule, query = METRIC.value, VOTE.value, scenes.current_query(scene)
     explanation = scene.explain(query, k, metric, rule)
     note = f"With k = n = {k}, every point votes: this is the majority baseline."
     picture, answer = picture_and_answer()

@@ -5,7 +5,10 @@ import streamlit as st
 from knn_core.lessons.quiz import questions
 from knn_core.plane.scene import Scene
 from knn_explorer.plane import scenes
-from knn_explorer.state import settings
+from knn_explorer.plane.settings import (
+    METRIC,
+    VOTE,
+)
 from knn_explorer.state.session import remembered
 from knn_explorer.ui.components.plane import Overlay, plane
 from knn_explorer.ui.components.verdict import statement
@@ -17,7 +20,7 @@ class _Round:
     """One user's way through the questions of one scene and model."""
 
     def __init__(self, scene: Scene, k: int) -> None:
-        self.places = questions(scene, k, settings.metric(), settings.vote_rule())
+        self.places = questions(scene, k, METRIC.value, VOTE.value)
         self.restart()
 
     def restart(self) -> None:
@@ -36,7 +39,7 @@ class _Round:
 
 def show() -> None:
     scene, k = scenes.all_controls()
-    metric, rule = settings.metric(), settings.vote_rule()
+    metric, rule = METRIC.value, VOTE.value
     quiz = remembered("quiz", (scene, k, metric, rule), lambda: _Round(scene, k))
     number, total = quiz.number, len(quiz.places)
     query, guess = quiz.places[number], quiz.guesses.get(number)

@@ -3,23 +3,29 @@
 from functools import lru_cache
 
 import numpy as np
-import streamlit as st
 
 from knn_core import KNNRegressor
 from knn_core.lessons.curve import SPAN, noisy_curve, true_curve
 from knn_core.plane.geometry import Bounds
-from knn_explorer.state.settings import CURVE_QUERY, NOISE, SEED, SIZE, WEIGHTS, K
+from knn_explorer.plane.settings import (
+    NOISE,
+    SEED,
+    SIZE,
+    VOTE,
+    K,
+)
 from knn_explorer.ui import controls
 from knn_explorer.ui.components.plane import Backdrop, Curve, Overlay, plane, plane_input
 from knn_explorer.ui.components.verdict import verdict
-from knn_explorer.ui.frame import picture_and_answer, try_this
+from knn_explorer.ui.frame import live, picture_and_answer, try_this
 from knn_explorer.ui.palette import COLORS, NEUTRAL
+from knn_explorer.views.neighbors.settings import CURVE_QUERY
 
 
 def show() -> None:
     with controls.bar():
         k = controls.slider(K, SIZE.value)
-        weights = controls.buttons(WEIGHTS)
+        weights = controls.buttons(VOTE.weights)
         controls.more(_data_controls)
     _live(*fitted(SIZE.value, NOISE.value, SEED.value, k, weights))
 
@@ -46,7 +52,7 @@ def fitted(n: int, noise: float, seed: int, k: int, weights: str) -> tuple[KNNRe
     return model, Backdrop(points, labels, ["Samples"], bounds, ("x", "target"), curves=curves)
 
 
-@st.fragment
+@live
 def _live(model: KNNRegressor, backdrop: Backdrop) -> None:
     if moved := plane_input("plane").query:
         CURVE_QUERY.set(backdrop.bounds.clip(*moved)[0])

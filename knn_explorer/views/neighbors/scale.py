@@ -4,16 +4,19 @@ from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
-import streamlit as st
 
 from knn_core.lessons.scaling import rescale
 from knn_core.plane.scene import Scene
 from knn_explorer.plane import scenes
-from knn_explorer.state import settings
-from knn_explorer.state.settings import QUERY, STANDARDIZE, STRETCH
+from knn_explorer.plane.settings import (
+    METRIC,
+    QUERY,
+    VOTE,
+)
 from knn_explorer.ui import controls
 from knn_explorer.ui.components.plane import plane, plane_input
-from knn_explorer.ui.frame import picture_and_answer, try_this
+from knn_explorer.ui.frame import live, picture_and_answer, try_this
+from knn_explorer.views.neighbors.settings import STANDARDIZE, STRETCH
 
 _rescaled = lru_cache(maxsize=32)(rescale)
 
@@ -27,13 +30,13 @@ def show() -> None:
     _live(scene, k)
 
 
-@st.fragment
+@live
 def _live(scene: Scene, k: int) -> None:
     before, now = _rescaled(scene), _rescaled(scene, STRETCH.value, STANDARDIZE.value)
     if moved := plane_input("plane").query:
         x, y = now.original(np.array(moved)).round(3).tolist()
         QUERY.set((x, y))
-    metric, rule, query = settings.metric(), settings.vote_rule(), scenes.current_query(scene)
+    metric, rule, query = METRIC.value, VOTE.value, scenes.current_query(scene)
     original = before.scene.explain(before.place(query), k, metric, rule).neighbors
     explanation = now.scene.explain(now.place(query), k, metric, rule)
     kept = np.isin(original, explanation.neighbors).sum()

@@ -11,11 +11,11 @@ from knn_core.metrics import EUCLIDEAN
 from knn_core.plane.scene import Scene
 from knn_explorer.plane import scenes
 from knn_explorer.state.session import session_value
-from knn_explorer.state.settings import STEP
 from knn_explorer.ui import controls
 from knn_explorer.ui.components.listing import listing
 from knn_explorer.ui.components.plane import Overlay, plane
 from knn_explorer.ui.components.verdict import statement, verdict
+from knn_explorer.views.neighbors.settings import STEP
 
 _SECONDS_A_STEP = 2.0
 _MAX_TAGS = 12

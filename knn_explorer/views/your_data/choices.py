@@ -9,24 +9,30 @@ from knn_core.metrics import Metric
 from knn_core.tables import columns
 from knn_core.tables.samples import SAMPLES, load_sample
 from knn_core.tables.scoring import MAX_K
-from knn_explorer.plane import scenes
-from knn_explorer.state import settings
+from knn_explorer.state.model import MetricSettings, VoteSettings
+from knn_explorer.state.pages import Page
 from knn_explorer.state.session import session_value
-from knn_explorer.state.setting_types import Choice, Number, Setting
+from knn_explorer.state.settings import Choice, Kept, Number
 from knn_explorer.ui import controls
 from knn_explorer.views.your_data.uploads import Source, inbox
 
+OWNER = "your_data"
 UPLOAD = "upload"
 _SAMPLES = {name.lower().replace(" ", "-"): name for name in SAMPLES}
 
 VIEW = Choice(
+    OWNER,
     "view",
     "View",
     "neighbors",
     {name: name.title() for name in ("neighbors", "score", "scaling", "columns", "predict")},
+    is_place=True,
 )
-TABLE = Choice("table", "Table", "wine", {UPLOAD: "Your file", **_SAMPLES})
-SPLIT = Number("split-seed", "Seed of the split", 0, 0, 999_999)
+METRIC = MetricSettings(OWNER)
+WEIGHTS = VoteSettings(OWNER).weights
+TABLE = Choice(OWNER, "table", "Table", "wine", {UPLOAD: "Your file", **_SAMPLES})
+SPLIT = Number(OWNER, "split-seed", "Seed of the split", 0, 0, 999_999)
+PAGE = Page(OWNER, (TABLE, SPLIT, *METRIC.all, WEIGHTS), VIEW)
 
 
 def source() -> Source:
@@ -43,12 +49,13 @@ def _table() -> str:
     return source().key
 
 
-def _question() -> tuple[str, str]:
-    return _table(), _target().value
+def _question() -> str:
+    return f"{_table()} {_target().value}"
 
 
 # These start out unset, and `plan` fills in what suits the table.
 SCALING = Choice(
+    OWNER,
     "scaling",
     "Scaling",
     "",
@@ -56,15 +63,16 @@ SCALING = Choice(
     scope=_table,
 )
 TASK = Choice(
+    OWNER,
     "task",
     "Task",
     "",
     {"classification": "Classification", "regression": "Regression"},
     scope=_question,
 )
-FEATURES = Setting[tuple[str, ...] | None]("features", "Features", None, scope=_question)
-K = Number("k", settings.K.label, 5, 1, MAX_K, scope=_table)
-_PROPOSED_K = Setting("proposed", "", K.default, scope=_table)
+FEATURES = Kept[tuple[str, ...] | None](OWNER, "features", "Features", None, tuple, scope=_question)
+K = Number(OWNER, "k", "k (neighbors)", 5, 1, MAX_K, scope=_table)
+_PROPOSED_K = Number(OWNER, "proposed", "", K.default, 1, MAX_K, scope=_table)
 
 
 class Plan(NamedTuple):
@@ -92,7 +100,7 @@ def plan() -> Plan:
     if not SCALING.value:
         SCALING.set(columns.propose_scaling(frame, list(features)))
     regression = TASK.value == "regression"
-    return Plan(table, target, features, regression, SPLIT.value, SCALING.value, settings.metric())
+    return Plan(table, target, features, regression, SPLIT.value, SCALING.value, METRIC.value)
 
 
 def main_controls() -> None:
@@ -129,8 +137,8 @@ def feature_control(now: Plan) -> None:
 
 def _more() -> None:
     controls.buttons(TASK)
-    scenes.metric_controls()
-    controls.buttons(settings.WEIGHTS)
+    controls.metric(METRIC)
+    controls.buttons(WEIGHTS)
     controls.number(SPLIT)
 
 
@@ -139,7 +147,9 @@ def _target() -> Choice:
     made: dict[str, Choice] = session_value("targets", dict)
     if table.key not in made:
         names = {name: name for name in table.columns}
-        made[table.key] = Choice("target", "Target", columns.propose_target(table.columns), names)
+        made[table.key] = Choice(
+            OWNER, "target", "Target", columns.propose_target(table.columns), names
+        )
     return made[table.key]
 
 

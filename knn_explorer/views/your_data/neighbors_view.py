@@ -17,7 +17,6 @@ from knn_core.tables.picture import Picture, bands, drawable, picture_of
 from knn_core.voting import VoteRule
 from knn_explorer.state.session import remembered
 from knn_explorer.state.setting_types import Choice
-from knn_explorer.state.settings import WEIGHTS
 from knn_explorer.ui import controls
 from knn_explorer.ui.components.pictures import shaded
 from knn_explorer.ui.components.plane import Backdrop, Overlay, plane, plane_input
@@ -25,6 +24,7 @@ from knn_explorer.ui.components.verdict import verdict
 from knn_explorer.ui.frame import picture_and_answer, try_this
 from knn_explorer.views.your_data import wording
 from knn_explorer.views.your_data.asking import Question, row_control, value_editor
+from knn_explorer.views.your_data.choices import WEIGHTS
 from knn_explorer.views.your_data.study import Study, compute, identity, model_of
 
 _LOW_TO_HIGH = ("#1F6FD0", "#6FAFE0", "#A9A9A9", "#EFB04A", "#D55E00")

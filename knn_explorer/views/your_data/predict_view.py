@@ -9,11 +9,11 @@ from knn_core.tables.notes import count
 from knn_core.tables.queries import other_rows, own_rows
 from knn_explorer.server import jobs
 from knn_explorer.state.setting_types import Choice
-from knn_explorer.state.settings import WEIGHTS
 from knn_explorer.ui import controls
 from knn_explorer.ui.components.verdict import statement
 from knn_explorer.ui.frame import picture_and_answer, try_this
 from knn_explorer.views.your_data import choices, wording
+from knn_explorer.views.your_data.choices import WEIGHTS
 from knn_explorer.views.your_data.downloads import csv_button, show_table
 from knn_explorer.views.your_data.study import Study, identity, model_of
 from knn_explorer.views.your_data.uploads import Source, inbox

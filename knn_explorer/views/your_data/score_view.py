@@ -7,7 +7,6 @@ from knn_core.evaluation import confusion
 from knn_core.tables.export import split_table
 from knn_core.tables.notes import count
 from knn_core.tables.scoring import baseline, class_scores, r_squared
-from knn_explorer.state.settings import WEIGHTS
 from knn_explorer.ui import charts
 from knn_explorer.ui.components.matrix import matrix
 from knn_explorer.ui.components.verdict import statement
@@ -15,6 +14,7 @@ from knn_explorer.ui.frame import picture_and_answer, try_this
 from knn_explorer.ui.palette import ACCENT, NEUTRAL
 from knn_explorer.ui.show_code import show_the_code
 from knn_explorer.views.your_data import wording
+from knn_explorer.views.your_data.choices import WEIGHTS
 from knn_explorer.views.your_data.downloads import csv_button, show_table
 from knn_explorer.views.your_data.script import TABLE_FILE, score_script
 from knn_explorer.views.your_data.study import Study

@@ -8,8 +8,7 @@ from knn_core.tables.dataset import Dataset, prepare
 from knn_core.tables.model import Model
 from knn_core.tables.scoring import Result, Split, assess, split_rows
 from knn_explorer.server import jobs
-from knn_explorer.state.settings import WEIGHTS
-from knn_explorer.views.your_data.choices import Plan
+from knn_explorer.views.your_data.choices import WEIGHTS, Plan
 
 T = TypeVar("T")
 

@@ -1,56 +1,15 @@
-"""The scripts behind "Show the code": each view again, in a few lines of knn_core."""
+"""The script behind "Show the code"."""
 
 from knn_core.curves import FOLDS, MAX_SCENE_K, split_scene
 from knn_core.images import VALIDATION_ROWS
-from knn_explorer.images import image_sets
+from knn_explorer.images.image_sets import MAX_IMAGE_K
 from knn_explorer.plane import scenes
-from knn_explorer.state.settings import (
-    INDEX,
-    MAX_IMAGE_K,
+from knn_explorer.plane.settings import (
     METRIC,
-    POWER,
-    SEED,
-    SOURCE,
-    SPLIT,
-    TIES,
-    WEIGHTS,
-    K,
+    VOTE,
 )
 from knn_explorer.ui.show_code import script
-
-
-def neighbors_script() -> str:
-    """Return the script for the vote on the plane."""
-    scene = scenes.current_scene()
-    values = {
-        "OPTIONS": {"n_neighbors": min(K.value, len(scene)), **_metric(), **_vote()},
-        "QUERY": scenes.current_query(scene).tolist(),
-        "NAMES": list(scene.classes),
-        "LABELS": scene.labels.tolist(),
-        "POINTS": scene.points.tolist(),
-    }
-    body = """
-        answer = KNNClassifier(**OPTIONS).fit(POINTS, LABELS).explain(QUERY)
-        print("Neighbors:", answer.neighbors)
-        print("Distances:", answer.distances)
-        print("Prediction:", NAMES[answer.prediction])
-    """
-    return script("The vote at one point.", "from knn_core import KNNClassifier", values, body)
-
-
-def mnist_script() -> str:
-    """Return the script for the accuracy on an image set."""
-    imports, load, options = _images()
-    values = {"OPTIONS": {**options, "n_neighbors": min(K.value, MAX_IMAGE_K)}}
-    index = min(INDEX.value, 9999) if SPLIT.value == "test" else 0
-    body = f"""
-        {load}
-        model = ImageKNN(**OPTIONS).fit(x_train, y_train)
-        print(f"Accuracy: {{(model.predict(x_test) == y_test).mean():.2%}}")
-        answer = model.explain(x_test[INDEX])
-        print("True:", y_test[INDEX], "Pred:", answer.prediction, "Neighbors:", answer.neighbors)
-    """
-    return script("kNN on images.", imports, {**values, "INDEX": index}, body)
+from knn_explorer.views.choose_k.settings import SETUP, SOURCE
 
 
 def choose_k_script() -> str:
@@ -72,7 +31,7 @@ def choose_k_script() -> str:
         imports += ", validate\nfrom knn_core.voting import VoteRule"
         return script("Choose k by leave-one-out.", imports, {"OPTIONS": options}, body + report)
 
-    points, labels, _, _ = split_scene(scenes.current_scene(), SEED.value)
+    points, labels, _, _ = split_scene(scenes.current_scene(), VOTE.seed.value)
     imports = """
         import numpy as np
 
@@ -82,7 +41,7 @@ def choose_k_script() -> str:
     values = {"OPTIONS": _metric() | _vote(), "LABELS": labels.tolist(), "POINTS": points.tolist()}
     body = f"""
         x, y = np.array(POINTS), np.array(LABELS)
-        folds = list(stratified_folds(y, {FOLDS}, seed={SEED.value}))
+        folds = list(stratified_folds(y, {FOLDS}, seed={VOTE.seed.value}))
         max_k = min({MAX_SCENE_K}, *(len(kept) for kept, _ in folds))
         scores = [accuracy_by_k(x[a], y[a], x[b], y[b], max_k, **OPTIONS) for a, b in folds]
         validation = Validation(np.array(scores))"""
@@ -90,16 +49,19 @@ def choose_k_script() -> str:
 
 
 def _metric() -> dict[str, object]:
-    return {"metric": METRIC.value, **({"p": POWER.value} if METRIC.value == "minkowski" else {})}
+    return {
+        "metric": METRIC.name.value,
+        **({"p": METRIC.power.value} if METRIC.name.value == "minkowski" else {}),
+    }
 
 
 def _vote() -> dict[str, object]:
-    return {"weights": WEIGHTS.value, "ties": TIES.value, "random_state": SEED.value}
+    return {"weights": VOTE.weights.value, "ties": VOTE.ties.value, "random_state": VOTE.seed.value}
 
 
 def _images() -> tuple[str, str, dict[str, object]]:
     """Return the imports, the line that loads the images, and the model's options."""
-    setup = image_sets.chosen_setup()
+    setup = SETUP.value
     imports, loader = "from knn_core import ImageKNN, load_mnist", "load_mnist"
     if setup.images != "mnist":
         loader = "load_fashion_mnist"

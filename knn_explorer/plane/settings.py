@@ -1,0 +1,53 @@
+"""The 2D scene and its model, which Neighbors and Choose k share."""
+
+from typing import Any
+
+from knn_core.datasets.shapes import SHAPES
+from knn_core.plane.scene import CLASS_NAMES, DATASETS, MAX_POINTS, Recipe, make_scene
+from knn_explorer.plane.edit_history import EditList
+from knn_explorer.state.model import MetricSettings, VoteSettings, k_setting
+from knn_explorer.state.settings import Choice, Number, Position, Setting
+
+OWNER = "scene"
+
+
+def recipe(data: str | None = None) -> Recipe:
+    """Return the recipe of this user's 2D data, or of other `data` at this user's settings."""
+    data = data or DATA.value
+    if data not in SHAPES:
+        return Recipe(data)
+    return Recipe(data, SIZE.value, NOISE.value, CLASSES.value, SEED.value)
+
+
+def check_edits() -> list[str]:
+    """Drop a link's edits if they do not fit its data, and say so."""
+    try:
+        make_scene(recipe()).edited(EDITS.value)
+    except ValueError as error:
+        EDITS.set(())
+        return [f"Its edits do not fit its data. {error}"]
+    return []
+
+
+K = k_setting(OWNER, MAX_POINTS)
+METRIC = MetricSettings(OWNER)
+VOTE = VoteSettings(OWNER)
+
+_DATA_TITLES = {name: name.title() for name in DATASETS} | {"grid": "3×3 grid", "xor": "XOR"}
+DATA = Choice(OWNER, "data", "Data", "moons", _DATA_TITLES)
+SIZE = Number(OWNER, "n", "Points", 100, 10, MAX_POINTS)
+NOISE = Number(OWNER, "noise", "Noise", 0.6, 0.0, 1.5, 0.05)
+CLASSES = Number(OWNER, "classes", "Classes", 2, 2, len(CLASS_NAMES))
+SEED = VOTE.seed  # One seed serves the data, the folds, the questions and random ties.
+EDITS = EditList(
+    OWNER,
+    "edits",
+    "Editing tools",
+    (),
+    (DATA, SIZE, NOISE, CLASSES, SEED),
+    scope=lambda: "_".join(map(str, recipe())),
+)
+QUERY = Position(OWNER, "query", "Query", None, scope=lambda: DATA.value, has_control=False)
+
+SCENE: tuple[Setting[Any], ...] = (DATA, SIZE, NOISE, CLASSES, *VOTE.all, EDITS, K, *METRIC.all)
+"""In the order in which a link is read."""

@@ -1,0 +1,75 @@
+"""Tells the user about what is out of sight: changed settings, and controls that a link hid."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from knn_explorer.state import address
+from knn_explorer.state.pages import Page
+from knn_explorer.state.session import session_value
+from knn_explorer.state.settings import Setting, used
+from knn_explorer.ui.text import as_sentence, listed
+
+
+@dataclass
+class Sight:
+    """The controls that this run has drawn in plain sight, and the line that names the others."""
+
+    controls: set[Setting[Any]] = field(default_factory=set)
+    is_under_more: bool = False
+    line: DeltaGenerator | None = None
+
+
+def sight() -> Sight:
+    """Return what this user has in sight."""
+    return session_value("sight", Sight)
+
+
+def note_control(setting: Setting[Any]) -> None:
+    """Record that a setting's control has been drawn."""
+    if not sight().is_under_more:
+        sight().controls.add(setting)
+
+
+def start() -> None:
+    """Begin a run with no setting read, and no control drawn."""
+    used().clear()
+    sight().controls.clear()
+    sight().is_under_more = False
+
+
+def reserve_line() -> None:
+    """Keep a place for `name_settings`, which can only be known at the end of the run."""
+    sight().line = st.container(key="also-set")
+
+
+def name_settings() -> None:
+    """Name each setting that the page has read, is not at its default, and is not in sight."""
+    page, line = address.visit().page, sight().line
+    if page is None or line is None:
+        return
+    out_of_sight = used() - sight().controls
+    names = [
+        as_sentence(setting.describe(setting.value))
+        for setting in page.settings
+        if setting in out_of_sight and setting.has_control and setting.text is not None
+    ]
+    if names:
+        line.caption(":material/tune: " + " · ".join(names))
+
+
+def offer_hidden(page: Page) -> None:
+    """Draw the one control that says what the link hides, and offers it back."""
+    hidden = address.hidden()
+    with st.container(key="hidden-note", width="content"):
+        if not hidden:
+            return
+        titles = [title for key, title in page.hideable.items() if key in hidden]
+        with st.popover("Hidden", icon=":material/visibility_off:", type="tertiary"):
+            st.markdown(f"This link hides {listed([f'“{title}”' for title in titles])}.")
+            if page.lock.value:
+                st.caption("Whoever made the link chose to keep it that way.")
+            else:
+                st.button("Show everything", on_click=page.hide.set, args=("",))
