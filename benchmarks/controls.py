@@ -11,7 +11,7 @@ from statistics import median
 from playwright.sync_api import Browser, Locator, Page
 
 from benchmarks.harness import chromium, serve, serve_plain
-from knn_explorer.ui.frame import PAGES
+from knn_explorer.state.pages import PAGES
 
 Action = Callable[[Page, int], object]
 """Uses a control. The number counts the tries, so that each can pick a new value."""

@@ -1,4 +1,4 @@
-"""Edits to the scene as a setting, and the edited scenes that were replaced, which Undo restores."""
+"""Edits to the scene as a setting, and the replaced scenes that Undo brings back."""
 
 import hashlib
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ Edits = tuple[Edit, ...]
 
 
 class Edited(NamedTuple):
-    """An edited scene: the parameters of its data, the name of its recipe, and its edits as text."""
+    """An edited scene: the parameters of its data, its recipe's name, and its edits as text."""
 
     data: Params
     recipe: str

@@ -89,7 +89,7 @@ def apply(settings: Iterable[Setting[Any]], params: Params) -> list[str]:
 
 
 def capped(params: Params, k: Number[int]) -> Params:
-    """Bring a version 1 link's k within a page's limit. There, one k up to 5,000 served all pages."""
+    """Bring a version 1 link's k within a page's limit. There, one k served all pages."""
     try:
         chosen = replace(k, high=_HIGHEST_K_OF_VERSION_1).parse(params.get(k.key, ""))
     except ValueError:

@@ -80,4 +80,5 @@ class Page:
     def hideable(self) -> dict[str, str]:
         """The titles of what a link can hide, by key."""
         controls = {setting.key: setting.label for setting in self.in_link if setting.has_control}
-        return {**self.parts, "more": "Everything under More", "code": "Show the code", **controls}
+        parts = {"answer": "The answer", "more": "Everything under More", "code": "Show the code"}
+        return {**self.parts, **parts, **controls}

@@ -11,7 +11,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from knn_explorer import PACKAGE, SITE
-from knn_explorer.server import jobs, memory
+from knn_explorer.server import startup
 from knn_explorer.state import address, browser
 from knn_explorer.state.pages import HOME, PAGES, Page
 from knn_explorer.state.session import session_value
@@ -64,10 +64,9 @@ def page_file(name: str) -> Path:
 
 
 def run_app(home: Callable[[], None], layers: Sequence[Layer] = ()) -> None:
-    """Draw the navigation and the page that the address names, then wait for its slow work."""
+    """Draw the navigation and the page that the address names."""
+    startup.set_up()
     st.set_page_config(page_icon=_ICON, layout="wide")
-    memory.start_sweeping()
-    jobs.forget_pending()
     page = _navigation(home)
     st.html(_STYLE)
     backstage = st.container(key="backstage")
@@ -80,7 +79,6 @@ def run_app(home: Callable[[], None], layers: Sequence[Layer] = ()) -> None:
         unseen.name_settings()
     with backstage:
         browser.save("saver")
-    jobs.wait_for_pending()
 
 
 def start_page(page: Page) -> Header:
@@ -88,6 +86,7 @@ def start_page(page: Page) -> Header:
     if not _frame().has_navigation:
         # A fresh server runs a file in pages/ without app.py, until somebody declares the
         # navigation. Doing so here makes the second run, and all later ones, go through app.py.
+        startup.set_up()
         _navigation(SITE / "app.py")
         st.rerun()
     above = st.container(key="above-title", gap="small")

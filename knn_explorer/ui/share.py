@@ -1,7 +1,6 @@
 """The Share control: a link, its QR code, and scene files."""
 
 import ipaddress
-from dataclasses import dataclass
 from functools import cache
 from io import BytesIO
 from urllib.parse import urlsplit
@@ -9,6 +8,7 @@ from urllib.parse import urlsplit
 import segno
 import streamlit as st
 
+from knn_explorer.server import uploads
 from knn_explorer.state import address, links
 from knn_explorer.state.pages import Link, Page
 from knn_explorer.state.session import session_value
@@ -20,13 +20,6 @@ _ONLY_HERE = (
     "with `--server.address 0.0.0.0`, and open it here by this computer's network address."
 )
 _NOT_CHOSEN = "?"  # Until the teacher chooses, a new link hides what the open one does.
-
-
-@dataclass
-class _Loads:
-    """Counts the scene files loaded. It is part of the uploader's key, which empties that."""
-
-    count: int = 0
 
 
 def share_button(page: Page) -> None:
@@ -110,17 +103,16 @@ def _link_for_students(page: Page) -> Link:
 
 
 def _load_file() -> None:
-    loads = session_value("scene files loaded", _Loads)
-    file = st.file_uploader(
-        "Load a saved scene", "json", key=f"scene-file-{loads.count}", max_upload_size=1
+    refusals: list[str] = session_value("scene file refusals", list)
+
+    def take(upload: uploads.Upload) -> None:
+        try:
+            address.go(links.read_file(upload.data))
+        except ValueError as error:
+            refusals.append(str(error))
+
+    uploads.uploader(
+        "Load a saved scene", ["json"], key="scene-file", max_megabytes=1, on_upload=take
     )
-    if file is None:
-        return
-    try:
-        link = links.read_file(file.getvalue())
-    except ValueError as error:
-        st.error(str(error))
-        return
-    loads.count += 1
-    address.go(link)
-    st.rerun()
+    if refusals:
+        st.error(refusals.pop())

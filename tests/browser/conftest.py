@@ -1,5 +1,5 @@
 import os
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -7,6 +7,16 @@ from playwright.sync_api import expect
 from benchmarks.harness import CHROMIUM, chromium, serve
 
 expect.set_options(timeout=60_000)
+
+# True once the page has been at rest for three looks in a row.
+SETTLED = """() => {
+  const tab = window.knnTab, app = document.querySelector("[data-testid=stApp]");
+  const atRest = app?.dataset.testScriptState === "notRunning" && tab?.session && !tab.stale
+    && !tab.busy.size && !tab.keeper.asked && !tab.keeper.bar.wanted && !tab.keeper.bar.moved
+    && !document.querySelector("[data-testid=stProgress]");
+  window.looksAtRest = atRest ? (window.looksAtRest ?? 0) + 1 : 0;
+  return window.looksAtRest >= 3 && !(window.looksAtRest = 0);
+}"""
 
 
 class App:
@@ -32,9 +42,8 @@ class App:
         return self.settle()
 
     def settle(self):
-        expect(self.page.get_by_test_id("stApp")).to_have_attribute(
-            "data-test-script-state", "notRunning", timeout=180_000
-        )
+        """Wait until nothing is running, on its way, or stale."""
+        self.page.wait_for_function(SETTLED, timeout=180_000, polling=30)
         expect(self.page.get_by_test_id("stException")).to_have_count(0)
         return self
 
@@ -88,6 +97,26 @@ class App:
     def shows(self, text):
         expect(self.page.get_by_text(text).first).to_be_visible()
 
+    def upload(self, data, name, nth=0):
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+        self.page.locator("input[type=file]").nth(nth).set_input_files(file)
+
+    def reload(self):
+        self.settle().page.reload()
+        return self.settle()
+
+    def back(self):
+        self.settle().page.go_back()
+        return self.settle()
+
+    def forward(self):
+        self.settle().page.go_forward()
+        return self.settle()
+
+    @property
+    def params(self):
+        return dict(parse_qsl(urlsplit(self.page.evaluate("location.href")).query))
+
     def download(self, name):
         with self.page.expect_download() as download:
             self.press(name)
@@ -115,7 +144,7 @@ def new_app(browser, server):
     apps = []
 
     def make(url=server.url, phone=False, **options):
-        size = {"width": 390, "height": 844} if phone else {"width": 1366, "height": 768}
+        size = {"width": 390, "height": 720} if phone else {"width": 1366, "height": 768}
         context = browser.new_context(**{"viewport": size, "has_touch": phone, **options})
         apps.append(App(context.new_page(), url))
         return apps[-1]

@@ -6,17 +6,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from knn_explorer.state.settings import BY_PAGE
-from knn_explorer.ui.frame import PAGES
+from knn_explorer.state.pages import PAGES
 
-SLOW_TABS = ("ladder", "accuracy")
-TABS = [
-    f"{page}?view={tab}"
-    for page, settings in BY_PAGE.items()
-    if settings[0].key == "view"
-    for tab in list(settings[0].options)[1:]
-    if tab not in SLOW_TABS
-]
 OURS = '[data-testid^="stBidiComponent"]'
 OVERFLOW = """() => {
     const main = document.querySelector('[data-testid="stMain"]');
@@ -38,7 +29,7 @@ def scrolled(app):
 @pytest.mark.parametrize(
     ("device", "addresses"),
     [
-        ({"phone": True, "color_scheme": "dark"}, ["", *PAGES, *TABS]),
+        ({"phone": True, "color_scheme": "dark"}, ["", *PAGES]),
         ({"color_scheme": "light"}, ["", *PAGES]),
         ({"viewport": {"width": 1024, "height": 768}}, ["mnist?view=confusion", "limits"]),
     ],

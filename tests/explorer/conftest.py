@@ -6,7 +6,10 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from knn_explorer import SITE
+from knn_explorer.server import jobs
 from knn_explorer.state import session
+
+jobs.GRACE = 240  # A run waits for its slow work, since AppTest does not poll.
 
 
 class View:
@@ -23,11 +26,20 @@ class View:
     def run(self):
         self.app.run()
         assert not self.app.exception
+        if go := self["saver"]["go"]:  # In a browser, the keeper does this.
+            self.app.query_params.clear()
+            self.app.switch_page(f"pages/{go['page']}.py" if go["page"] else "app.py")
+            return self.run()
         return self
 
     def __getitem__(self, key):
         mounted = [element.proto for element in self.app.get("bidi_component")]
         return json.loads(next(proto.bytes for proto in mounted if proto.id.endswith(f"-{key}")))
+
+    @property
+    def params(self):
+        """What the address bar would show."""
+        return dict(parse_qsl(self["saver"]["query"]))
 
     @property
     def says(self):

@@ -1,10 +1,10 @@
 """Each script behind "Show the code" runs, and prints what its page shows."""
 
 import re
+from importlib import import_module
 
 import pytest
 
-from knn_explorer import view_scripts
 from knn_explorer.state import links
 
 
@@ -21,8 +21,8 @@ from knn_explorer.state import links
 )
 def test_the_script_agrees_with_the_page(view, new_user, capsys, address, make, shared):
     page = view(address)
-    links.open_view(make, page.app.query_params)
-    exec(getattr(view_scripts, f"{make}_script")(), {})
+    links.apply(import_module(f"knn_explorer.views.{make}.settings").PAGE.in_link, page.params)
+    exec(getattr(import_module(f"knn_explorer.views.{make}.script"), f"{make}_script")(), {})
     printed = re.search(shared, capsys.readouterr().out, re.MULTILINE)[0]
     if make == "neighbors":
         assert printed == page["verdict"]["prediction"]

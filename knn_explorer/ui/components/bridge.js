@@ -25,6 +25,7 @@ const marker = (style) =>
 // `session` is null until the keeper has given a session this tab's settings.
 const tab = (window.knnTab ??= Object.assign(new EventTarget(), {
   session: null,
+  busy: new Set(), // The channels that wait for an answer.
   late: new Set(), // The channels whose answer is overdue.
   stale: null, // Why the answers on screen may be out of date, if they may.
 }));
@@ -55,6 +56,7 @@ class Channel {
     if (this.flying || !this.waiting) return;
     this.flying = { ...this.waiting, id: `${this.name}.${++this.count}` };
     this.waiting = null;
+    tab.busy.add(this);
     this.lateTimer = setTimeout(() => announce("change", tab.late.add(this)), LATE_MS);
     this.post();
   }
@@ -79,6 +81,7 @@ class Channel {
   stopWaiting() {
     clearTimeout(this.retryTimer);
     clearTimeout(this.lateTimer);
+    tab.busy.delete(this);
     if (tab.late.delete(this)) announce("change");
   }
 }

@@ -34,7 +34,7 @@ def _from_version_1(params: Params) -> Link:
     if params.get("metric") in ("chebyshev", "minkowski", "cosine"):  # Images never had these.
         del params["metric"]
     if params.get("view") == "check":
-        kept = {key: params[key] for key in ("k", "hide") if key in params}
+        kept: Params = {key: params[key] for key in ("k", "hide") if key in params}
         return Link("lab", {**kept, "task": "mnist"})
     return Link(OWNER, params)
 

@@ -16,7 +16,7 @@ from knn_core.tables.notes import shorten
 from knn_core.tables.picture import Picture, bands, drawable, picture_of
 from knn_core.voting import VoteRule
 from knn_explorer.state.session import remembered
-from knn_explorer.state.setting_types import Choice
+from knn_explorer.state.settings import Choice
 from knn_explorer.ui import controls
 from knn_explorer.ui.components.pictures import shaded
 from knn_explorer.ui.components.plane import Backdrop, Overlay, plane, plane_input
@@ -55,8 +55,8 @@ def _axis_settings(study: Study, model: Model) -> tuple[Choice, Choice]:
         names = {name: name for name in drawable(model)}
         across = {_PCA: "All, by PCA", **names} if model.dataset.width > 2 else names
         second = [_PCA, *names][min(2, len(names))]
-        return Choice("across", "Across", next(iter(across)), across), Choice(
-            "up", "Up", second, names
+        return Choice("your_data", "across", "Across", next(iter(across)), across), Choice(
+            "your_data", "up", "Up", second, names
         )
 
     return remembered("table axes", (study.plan.source.key, study.plan.features), make)

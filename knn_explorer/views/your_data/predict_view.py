@@ -8,7 +8,7 @@ from knn_core.tables.model import MAX_LISTED, Model, Predictions
 from knn_core.tables.notes import count
 from knn_core.tables.queries import other_rows, own_rows
 from knn_explorer.server import jobs
-from knn_explorer.state.setting_types import Choice
+from knn_explorer.state.settings import Choice
 from knn_explorer.ui import controls
 from knn_explorer.ui.components.verdict import statement
 from knn_explorer.ui.frame import picture_and_answer, try_this
@@ -20,6 +20,7 @@ from knn_explorer.views.your_data.uploads import Source, inbox
 
 _PREVIEW_CELLS = 20_000
 _ROWS = Choice(
+    "your_data",
     "rows",
     "Rows to predict",
     "blank",

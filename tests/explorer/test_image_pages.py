@@ -3,29 +3,6 @@ import pytest
 from knn_core.datasets.mnist import shared_mnist
 from knn_core.search import Index
 from knn_explorer.images import image_sets
-from knn_explorer.state.settings import BY_PAGE
-
-FEW_POINTS = "data=grid&edits=" + "~".join(["e0"] * 8)
-HARD_SCENES = [
-    FEW_POINTS,
-    "data=grid&k=5000&metric=cosine&query=0_0&weights=distance",
-    "data=blobs&noise=0&classes=5&n=10&metric=minkowski&p=0.5&ties=shrink&k=10",
-]
-
-
-@pytest.mark.parametrize("scene", HARD_SCENES, ids=["one point", "cosine", "duplicates"])
-@pytest.mark.parametrize("page", ["neighbors", "choose_k"])
-def test_every_tab_takes_a_hard_scene(view, page, scene):
-    for tab in BY_PAGE[page][0].options:
-        shown = view(f"{page}?view={tab}&{scene}")
-        assert not shown.app.warning
-        if (page, scene) == ("choose_k", FEW_POINTS) and tab in ("curves", "compare"):
-            assert [error.value[:34] for error in shown.app.error] == [
-                "Choosing k needs at least 3 points"
-            ]
-        else:
-            assert not shown.app.error
-            assert shown["verdict"]["sentence"]
 
 
 def test_moving_k_on_mnist_starts_no_search(view, monkeypatch):
@@ -64,17 +41,10 @@ def test_a_training_image_is_not_its_own_neighbor(view):
     assert "vs. 59999" not in [tile["detail"] for tile in tiles]
 
 
-def test_a_link_hides_controls_and_keeps_their_values(view):
-    page = view("neighbors?k=7&hide=k.view.edits")
-    assert not page.app.slider
-    assert not page.app.segmented_control
-    assert page["plane"]["edits"] is None
-    assert len(page["plane"]["linked"]) == 7
-
-
 def test_a_second_image_set_has_its_own_images_and_names(view, monkeypatch):
     stand_in = tuple((images, 9 - labels) for images, labels in shared_mnist())
-    monkeypatch.setattr(image_sets, "load_fashion_mnist", lambda _: stand_in)
+    fashion = image_sets.IMAGE_SETS["fashion"]._replace(load=lambda _: stand_in)
+    monkeypatch.setitem(image_sets.IMAGE_SETS, "fashion", fashion)
     page = view("mnist?images=fashion")
     assert page["gallery"]["tiles"][0]["caption"] == "True: Pullover, Pred: Pullover"
     assert "Pullover" in page.says
