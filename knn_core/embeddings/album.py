@@ -20,7 +20,7 @@ from knn_core.embeddings.pictures import as_jpeg, opened, raw_pixels, read_squar
 from knn_core.tables.notes import quote
 
 MIN_CLASSES, MAX_CLASSES = 2, 10
-MAX_PHOTOS = 500  # About 15 MB as they are kept.
+MAX_PHOTOS = 500  # About 12 MB as they are kept.
 MAX_PHOTO_MEGABYTES = 20
 MAX_ZIP_MEGABYTES = 50
 MAX_UNPACKED_MEGABYTES = 100
@@ -29,9 +29,10 @@ MAX_JPEG_MEGAPIXELS = 64
 MAX_OTHER_MEGAPIXELS = 13
 
 _MAX_ZIP_ENTRIES = 10_000
-_PHOTO_ENDINGS = {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".bmp", ".heic", ".heif", ".avif", ".tif", ".tiff"}  # fmt: skip
+_PHOTO_ENDINGS = {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".bmp"}
+_UNREAD_ENDINGS = {".heic", ".heif", ".avif", ".tif", ".tiff"}  # Listed, so that they are named.
 _BURST_NAME = re.compile(r"burst-\d+(?=-\d+\.jpg$)")
-# Root mean square gap in gray levels, at 32 x 32. Saving a photo again moves it by under 2, and
+# Root mean square gap in gray levels, at 32 x 32. Saving a photo again moves it by under 3, and
 # no two of 300 different photos of flowers came within 20.
 _NEAR_COPY = 6.0
 
@@ -107,7 +108,7 @@ def list_zip(data: bytes) -> list[PhotoFile]:
     for entry in archive.infolist():
         path = PurePosixPath(unicodedata.normalize("NFC", entry.filename).replace("\\", "/"))
         hidden = any(part.startswith((".", "__MACOSX")) for part in path.parts)
-        if hidden or entry.is_dir() or path.suffix.lower() not in _PHOTO_ENDINGS:
+        if hidden or entry.is_dir() or path.suffix.lower() not in _PHOTO_ENDINGS | _UNREAD_ENDINGS:
             continue
         _check_entry(entry)
         unpacked += entry.file_size
@@ -117,8 +118,9 @@ def list_zip(data: bytes) -> list[PhotoFile]:
     if len(files) > MAX_PHOTOS:
         raise ValueError(f"The zip holds {len(files):,} photos, and the limit is {MAX_PHOTOS}.")
     if unpacked > MAX_UNPACKED_MEGABYTES * 10**6:
+        size = f"{unpacked / 10**6:,.0f} MB"
         raise ValueError(
-            f"The zip unpacks to {unpacked / 10**6:,.0f} MB, and the limit is {MAX_UNPACKED_MEGABYTES} MB."
+            f"The zip unpacks to {size}, and the limit is {MAX_UNPACKED_MEGABYTES} MB."
         )
     return sorted(files, key=lambda file: file.name)
 

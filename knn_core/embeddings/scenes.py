@@ -116,7 +116,8 @@ def _oval(x: float, y: float, rx: float, ry: float, start: float = 0, stop: floa
 
 
 def _car(paint: str) -> Parts:
-    body = _polygon(-1, 0.35, -1, -0.05, -0.62, -0.12, -0.4, -0.52, 0.3, -0.52, 0.58, -0.12, 0.98, 0, 1, 0.35)  # fmt: skip
+    cabin = _polygon(-0.62, -0.12, -0.4, -0.52, 0.3, -0.52, 0.58, -0.12)
+    body = np.vstack([_polygon(-1, 0.35, -1, -0.05), cabin, _polygon(0.98, 0, 1, 0.35)])
     parts = [
         (body, paint),
         (_polygon(-0.5, -0.12, -0.33, -0.44, -0.08, -0.44, -0.08, -0.12), _GLASS),
