@@ -35,6 +35,8 @@ def cases() -> Iterator[tuple[str, Any, Any, dict[str, Any]]]:
             yield f"{name}, cosine", x[:rows], x[rows : rows + 1], cosine
             yield f"{name}, cosine, k=200", x[:rows], x[rows:], {**cosine, "n_neighbors": 200}
             yield f"{name}, Euclidean", x[:rows], x[rows : rows + 200], {}
+    x = tf_idf(13_000, 150)
+    yield "TF-IDF, 10,000 texts of 150 words, cosine", x[:10_000], x[10_000:], cosine
     random = np.random.default_rng(0)
     for metric, rows, columns, queries in [
         ("haversine", 50_000, 2, 5000),

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
+from scipy.sparse import csr_matrix, issparse
 from sklearn import neighbors
 from sklearn.utils import assert_all_finite
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -17,6 +17,7 @@ from knn_core.metrics import METRICS, get_metric
 from knn_core.neighbors import Neighbors
 from knn_core.search.threads import limit_threads
 
+_ONE_SPARSE_ROW = csr_matrix((1, 1))
 _TREES = ("kd_tree", "ball_tree")
 _SHARED_OPTIONS = ("algorithm", "leaf_size", "metric", "metric_params", "n_jobs", "p")
 _SCIKIT_LEARNS_METRICS = {name for names in neighbors.VALID_METRICS.values() for name in names}
@@ -59,10 +60,10 @@ class ExactSearchMixin:
 
     def _new_search(self, rows: Any) -> Search:
         if self.metric == "precomputed":
-            self._check_options(np.zeros((2, 2)))
+            self._check_options(np.zeros((1, 1)))
             return PrecomputedSearch(rows)
         metric = get_metric(self.metric, self.p, self.metric_params)
-        self._check_options(rows[:2] if issparse(rows) else np.eye(2, rows.shape[1]))
+        self._check_options(_ONE_SPARSE_ROW if issparse(rows) else np.zeros((1, rows.shape[1])))
         if issparse(rows) or metric.name not in METRICS:
             self._check_finite(rows)
         try:
@@ -72,7 +73,7 @@ class ExactSearchMixin:
             raise
 
     def _check_options(self, sample: Any) -> None:
-        """Have scikit-learn fit two rows, so that we warn and refuse just where it does."""
+        """Have scikit-learn fit one row, so that we warn and refuse just where it does."""
         fitted = self._scikit_learns_search().fit(sample)
         self.effective_metric_ = fitted.effective_metric_
         self.effective_metric_params_ = fitted.effective_metric_params_

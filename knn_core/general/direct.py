@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_matrix, issparse
 
 from knn_core.arrays import Floats
 from knn_core.metrics import Metric
@@ -19,7 +20,7 @@ class DirectSearch:
     """Compares each query with each point, under any metric."""
 
     def __init__(self, points: Any, metric: Metric) -> None:
-        self.points = points.astype(np.float64)
+        self.points = _private_floats(points)
         self.metric = metric
 
     def search(self, queries: Any, k: int) -> Neighbors:
@@ -35,6 +36,13 @@ class DirectSearch:
     def between(self, queries: Any) -> Floats:
         """Return the distance from each query to each point."""
         return self.metric.between(queries, self.points)
+
+
+def _private_floats(points: Any) -> Any:
+    """Return a float64 copy. A sparse matrix's own `astype` would also sort it, which is slow."""
+    if issparse(points):
+        return csr_matrix(points, dtype=np.float64, copy=True)
+    return np.array(points, np.float64, order="C")
 
 
 def search_tables(between: Callable[[Any], Floats], queries: Any, width: int, k: int) -> Neighbors:

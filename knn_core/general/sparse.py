@@ -1,7 +1,8 @@
 """Search sparse rows, such as TF-IDF, without making them dense."""
 
+from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -9,55 +10,64 @@ from sklearn.metrics import DistanceMetric, pairwise_distances
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from knn_core.arrays import Floats, Ints
-from knn_core.general.direct import DirectSearch
-from knn_core.metrics import Metric
+from knn_core.general.direct import DirectSearch, search_tables
 from knn_core.neighbors import Neighbors
 
 # A product is off by about 1e-16 of the rows' squared lengths. A squared distance below this
 # share of them would keep under ten digits, so it is measured again by direct differences.
 _CANCELLED = 1e-6
 _PAIRS_AT_ONCE = 2**14
+_WORTH_COMPILING = 5e8  # Multiplications that take about twice as long as loading Numba does.
+
+Product = Callable[[csr_matrix, csr_matrix], Floats]
+
+
+class _InvertedIndex(NamedTuple):
+    """For each column, the points that use it. Beside that, each point's squared length."""
+
+    columns: csr_matrix
+    squares: Floats
 
 
 class SparseSearch(DirectSearch):
     """Cosine and Euclidean distance come from products, which touch only the shared columns."""
 
-    def __init__(self, points: csr_matrix, metric: Metric) -> None:
-        super().__init__(csr_matrix(points), metric)
-
     def search(self, queries: Any, k: int) -> Neighbors:
         """Return the k nearest points to each query, which may be dense or sparse."""
-        if self.metric.name in ("cosine", "euclidean"):
-            _ = self._by_column  # Built once, before the threads need it.
-        found = super().search(self._prepared(queries), k)
-        if self.metric.name == "euclidean":
-            np.sqrt(found.distances, out=found.distances)
-        return found
+        queries, count = self._prepared(queries), self.points.shape[0]
+        if self.metric.name not in ("cosine", "euclidean"):
+            return super().search(queries, k)
+        columns, squares = self._inverted
+        multiplications = columns.indptr[queries.indices + 1] - columns.indptr[queries.indices]
+        large = multiplications.sum(dtype=np.int64) > _WORTH_COMPILING
+        product = _compiled_product if large else partial(safe_sparse_dot, dense_output=True)
+        if self.metric.name == "cosine":
+            between = partial(self._cosine, product, _inverse(np.sqrt(squares)))
+            return search_tables(between, queries, count, k)
+        found = search_tables(partial(self._squared_euclidean, product), queries, count, k)
+        return Neighbors(np.sqrt(found.distances), found.indices)
 
     def between(self, queries: csr_matrix) -> Floats:
-        """Return the distance from each prepared query to each point, squared if Euclidean."""
-        if self.metric.name == "cosine":
-            return self._cosine(queries)
-        if self.metric.name == "euclidean":
-            return self._squared_euclidean(queries)
+        """Return the distance from each query to each point, pair by pair."""
         options = dict(self.metric.options)
         if self.metric.name == "pyfunc":
             function = partial(options.pop("func"), **options)
-            return np.asarray(pairwise_distances(queries, self.points, function), np.float64)
-        measure = options.get("measure") or DistanceMetric.get_metric(self.metric.name, **options)
-        return np.asarray(measure.pairwise(queries, self._by_row), np.float64)
+            return np.asarray(pairwise_distances(queries, self._sorted, function), np.float64)
+        measure = options.get("measure") or DistanceMetric.get_metric(self.metric.name)
+        return np.asarray(measure.pairwise(queries, self._sorted), np.float64)
 
-    def _cosine(self, queries: csr_matrix) -> Floats:
-        table: Floats = safe_sparse_dot(queries, self._by_column, dense_output=True)
+    def _cosine(self, product: Product, inverse_lengths: Floats, queries: csr_matrix) -> Floats:
+        table = product(queries, self._inverted.columns)
+        table *= inverse_lengths
         np.subtract(1, table, out=table)
         cells = np.flatnonzero(table < _CANCELLED)
         table.flat[cells] = self._squared_gaps(queries, cells) / 2
         return table
 
-    def _squared_euclidean(self, queries: csr_matrix) -> Floats:
+    def _squared_euclidean(self, product: Product, queries: csr_matrix) -> Floats:
         squares = row_norms(queries, squared=True)[:, None]
-        table: Floats = safe_sparse_dot(-2 * queries, self._by_column, dense_output=True)
-        table += self._squares
+        table = product(-2 * queries, self._inverted.columns)
+        table += self._inverted.squares
         table += squares
         # A point that near to a query is about as long as the query.
         cells = np.flatnonzero(table < _CANCELLED * squares)
@@ -83,26 +93,28 @@ class SparseSearch(DirectSearch):
         return rows
 
     @cached_property
-    def _by_row(self) -> csr_matrix:
+    def _sorted(self) -> csr_matrix:
         return self._prepared(self.points)
 
     @cached_property
-    def _by_column(self) -> csr_matrix:
-        """An inverted index: for each column, the points that use it."""
-        columns = self.points.T.tocsr()
-        columns.sum_duplicates()  # Quick here, since transposing has sorted the entries.
-        if self.metric.name == "cosine":
-            columns.data *= _inverse(np.sqrt(self._column_squares(columns))).take(columns.indices)
-        return columns
+    def _inverted(self) -> _InvertedIndex:
+        columns = self.points.tocsc()
+        columns.sum_duplicates()  # Quick here, since the conversion has sorted the entries.
+        had_repeats = columns.nnz < self.points.nnz
+        rows = columns.tocsr() if had_repeats else self.points
+        return _InvertedIndex(columns.T, row_norms(rows, squared=True))
 
-    @cached_property
-    def _squares(self) -> Floats:
-        return self._column_squares(self._by_column)
 
-    @staticmethod
-    def _column_squares(columns: csr_matrix) -> Floats:
-        squared = csr_matrix((columns.data**2, columns.indices, columns.indptr), columns.shape)
-        return np.asarray(np.ones(columns.shape[0]) @ squared)
+def _compiled_product(queries: csr_matrix, columns: csr_matrix) -> Floats:
+    from knn_core.general.sparse_kernel import add_products  # This imports Numba.
+
+    table = np.zeros((queries.shape[0], columns.shape[1]))
+    add_products(
+        (queries.data, queries.indices, queries.indptr),
+        (columns.data, columns.indices, columns.indptr),
+        table,
+    )
+    return table
 
 
 def _inverse(lengths: Floats) -> Floats:

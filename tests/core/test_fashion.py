@@ -1,7 +1,6 @@
-"""Keras's own loader runs here, against a stand-in server on the loopback address."""
+"""The loader runs against a stand-in server on the loopback address."""
 
 import gzip
-import importlib
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -9,8 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 
+from knn_core.datasets import fashion
 from knn_core.datasets.fashion import FASHION_CLASSES, load_fashion_mnist
-from knn_core.images.distances.backend import import_keras
 
 IMAGES = np.random.default_rng(0).integers(0, 256, (100, 28, 28), dtype=np.uint8)
 LABELS = (np.arange(100) % len(FASHION_CLASSES)).astype(np.uint8)
@@ -23,14 +22,16 @@ class Handler(BaseHTTPRequestHandler):
             self.server.may_finish.wait(30)
             self.send_error(self.server.status)
             return
-        header, array = (16, IMAGES) if "images" in self.path else (8, LABELS)
-        body = gzip.compress(bytes(header) + array.tobytes())
+        array = IMAGES if "images" in self.path else LABELS
+        header = bytes([0, 0, 8, array.ndim]) + np.array(array.shape, ">u4").tobytes()
+        body = self.server.alter(gzip.compress(header + array.tobytes()))
+        may_finish = self.server.may_finish
         self.send_response(200)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body[:-1])
         if "images" in self.path:
-            self.server.may_finish.wait(30)
+            may_finish.wait(30)
         self.wfile.write(body[-1:])
 
     def log_message(self, *_):
@@ -41,16 +42,10 @@ class Handler(BaseHTTPRequestHandler):
 def host(tmp_path, monkeypatch):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.requests, server.status, server.may_finish = [], 200, threading.Event()
+    server.alter = bytes
     server.may_finish.set()
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    keras = import_keras()
-
-    def get_file(name, origin, cache_subdir, **_):
-        origin = f"http://127.0.0.1:{server.server_port}/{name}"
-        return keras.utils.get_file(name, origin, cache_subdir=cache_subdir, cache_dir=tmp_path)
-
-    loader = importlib.import_module(keras.datasets.fashion_mnist.load_data.__module__)
-    monkeypatch.setattr(loader, "get_file", get_file)
+    monkeypatch.setattr(fashion, "ORIGIN", f"http://127.0.0.1:{server.server_port}/")
     monkeypatch.setenv("KERAS_HOME", str(tmp_path))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     yield server
@@ -114,3 +109,39 @@ def test_overlapping_callers_share_one_failure(host):
         calls = [pool.submit(load_fashion_mnist, progress) for _ in range(3)]
     assert all(isinstance(call.exception(), ConnectionError) for call in calls)
     assert len(host.requests) == 1
+
+
+def test_a_retry_is_not_harmed_by_the_attempt_that_it_replaces(host, tmp_path):
+    host.may_finish = stalled = threading.Event()
+    host.alter = lambda body: body[:-20] if len(body) > 1000 else body
+    first = fashion._under_way(timeout=30)
+    with pytest.raises(ConnectionError, match="nothing arrived"):
+        load_fashion_mnist(timeout=0.3)
+    host.may_finish, host.alter = threading.Event(), bytes
+    host.may_finish.set()
+    np.testing.assert_array_equal(load_fashion_mnist()[0][0], IMAGES)
+    stalled.set()
+    assert first.outcome.exception(30)
+    host.status = 500
+    np.testing.assert_array_equal(load_fashion_mnist()[0][0], IMAGES)
+    assert not list(tmp_path.rglob("*.part"))
+
+
+@pytest.mark.parametrize("alter", [lambda body: body[:-5], lambda _: b"<html>Sign in</html>"])
+def test_a_damaged_download_is_named_and_not_kept(host, alter, tmp_path):
+    host.alter = alter
+    with pytest.raises(ConnectionError, match="arrived damaged"):
+        load_fashion_mnist()
+    assert not list(tmp_path.rglob("*.gz"))
+
+
+def test_a_damaged_file_is_fetched_again(host, tmp_path):
+    load_fashion_mnist()
+    next(tmp_path.rglob("train-images*")).write_bytes(b"")
+    np.testing.assert_array_equal(load_fashion_mnist()[0][0], IMAGES)
+    assert len(host.requests) == 5
+
+
+def test_it_works_where_nothing_can_be_saved(host, tmp_path):
+    (tmp_path / "datasets").write_text("A file is in the folder's way.")
+    np.testing.assert_array_equal(load_fashion_mnist()[1][0], IMAGES)

@@ -240,3 +240,21 @@ def test_a_tutorial_needs_only_the_other_import():
 def test_a_bad_option_is_named(options, message):
     with pytest.raises(ValueError, match=message):
         KNNClassifier(**options).fit(np.eye(6, 2), [0, 1] * 3)
+
+
+@pytest.mark.parametrize("metric", ["cosine", "euclidean"])
+def test_large_and_small_sparse_work_agree(metric, monkeypatch):
+    x = sparse.random(200, 300, 0.1, "csr", random_state=0)
+    model = NearestNeighbors(metric=metric).fit(x)
+    expected = model.kneighbors()
+    monkeypatch.setattr("knn_core.general.sparse._WORTH_COMPILING", 0)
+    np.testing.assert_allclose(model.kneighbors(), expected, rtol=1e-14)
+
+
+@pytest.mark.parametrize("metric", ["cosine", "euclidean", "manhattan"])
+def test_repeated_sparse_entries_add_up(metric):
+    words = np.random.default_rng(9).integers(0, 12, 30 * 6)
+    counts = sparse.csr_matrix((np.ones(180), words, range(0, 181, 6)), (30, 100))
+    found = NearestNeighbors(metric=metric).fit(counts).kneighbors(counts)
+    table = np.sort(pairwise_distances(counts.toarray(), metric=metric))
+    np.testing.assert_allclose(found.distances, table[:, :5], atol=1e-12)
