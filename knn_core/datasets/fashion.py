@@ -1,6 +1,5 @@
 """Fashion-MNIST (Zalando SE, MIT license), downloaded on first use."""
 
-import gzip
 import os
 import zlib
 from concurrent.futures import Future, wait
@@ -26,6 +25,7 @@ ORIGIN = "https://storage.googleapis.com/tensorflow/tf-keras-datasets/"
 
 _DOWNLOAD_BYTES = 30_900_000
 _CHUNK_BYTES = 2**16
+_GZIP_FORMAT = zlib.MAX_WBITS + 16
 _IDX_OF_BYTES = b"\0\0\x08"  # An IDX file starts so, then has its number of axes and their sizes.
 
 _download: "_Download | None" = None
@@ -118,8 +118,9 @@ def _stalled(timeout: float) -> TimeoutError:
 def _unpack(packed: bytes, name: str) -> Pixels:
     """Read a gzipped IDX file. gzip's checksum finds one that is damaged or cut short."""
     try:
-        content = gzip.decompress(packed)
-    except (OSError, EOFError, zlib.error) as error:
+        # The images about double in size. Room for that from the start halves the peak memory.
+        content = zlib.decompress(packed, _GZIP_FORMAT, bufsize=2 * len(packed))
+    except zlib.error as error:
         raise ValueError(f"{name} arrived damaged ({error}).") from error
     if not content.startswith(_IDX_OF_BYTES):
         raise ValueError(f"{name} is not an IDX file.")
