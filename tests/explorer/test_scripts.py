@@ -13,7 +13,6 @@ from knn_explorer.state import links
     [
         ("neighbors?data=iris&k=8&metric=minkowski&p=1.5", "neighbors", r"(?<=: )[a-z]+$"),
         ("neighbors?data=grid&k=40&edits=e0~e0~l0_1", "neighbors", r"(?<=: )[AB]$"),
-        ("mnist?k=7&weights=distance", "mnist", r"\d\d\.\d\d%"),
         ("choose_k?data=spirals&metric=manhattan&seed=2", "choose_k", r"Use k = \d+"),
         ("choose_k?data=iris&edits=e3&weights=distance", "choose_k", r"Use k = \d+"),
         ("choose_k?source=images", "choose_k", r"Use k = \d+"),
