@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from knn_core.basics import knn_predict as knn_predict
     from knn_core.basics import majority_vote as majority_vote
     from knn_core.datasets.mnist import load_mnist as load_mnist
+    from knn_core.embeddings import embed_photos as embed_photos
+    from knn_core.embeddings import embed_texts as embed_texts
     from knn_core.estimators import KNeighborsClassifier as KNeighborsClassifier
     from knn_core.estimators import KNeighborsRegressor as KNeighborsRegressor
     from knn_core.estimators import KNNClassifier as KNNClassifier
@@ -39,27 +41,36 @@ _EXPORTS = {
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 
-__all__ = sorted(_MODULE_OF)
+# What each extra of knn_core/pyproject.toml installs, by the names that import it.
+_EXTRAS = {
+    "images": ("PIL",),
+    "tables": ("charset_normalizer", "pandas", "pyarrow", "python_calamine"),
+    "embeddings": ("PIL", "huggingface_hub", "onnxruntime", "safetensors", "tokenizers"),
+}
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__all__":
+        return __dir__()
+    module = _MODULE_OF.get(name, name)
+    if missing := _missing(module):
+        raise ModuleNotFoundError(
+            f"knn_core.{name} needs {', '.join(missing)}, which this install lacks. In a clone of "
+            f'kNN Explorer, run: pip install "./knn_core[{module}]"',
+            name=missing[0],
+        )
     if name in _MODULE_OF:
-        return getattr(_load(_MODULE_OF[name], name), name)
-    if name.isidentifier() and find_spec(f"knn_core.{name}"):
-        return _load(name, name)
+        globals()[name] = getattr(import_module(f"knn_core.{module}"), name)  # Looked up once.
+        return globals()[name]
+    if name.isidentifier() and not name.startswith("_") and find_spec(f"knn_core.{name}"):
+        return import_module(f"knn_core.{name}")
     raise AttributeError(f"module 'knn_core' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return __all__
+    """List what this install can give, so that `help` and `import *` work in any."""
+    return sorted(name for name, module in _MODULE_OF.items() if not _missing(module))
 
 
-def _load(module: str, name: str) -> Any:
-    try:
-        return import_module(f"knn_core.{module}")
-    except ModuleNotFoundError as error:
-        raise ModuleNotFoundError(
-            f"knn_core.{name} needs the package {error.name}, which is not installed. In a clone "
-            f'of kNN Explorer, run: pip install "./knn_core[{module}]"',
-            name=error.name,
-        ) from error
+def _missing(module: str) -> list[str]:
+    return [package for package in _EXTRAS.get(module, ()) if find_spec(package) is None]

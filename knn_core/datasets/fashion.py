@@ -21,7 +21,7 @@ FASHION_CLASSES = (
 )  # fmt: skip
 
 ORIGIN = "https://storage.googleapis.com/tensorflow/tf-keras-datasets/"
-"""Where Keras fetches the four files."""
+"""Where the four files come from, unless `KNN_FASHION_MNIST_URL` names a mirror."""
 
 _DOWNLOAD_BYTES = 30_900_000
 _CHUNK_BYTES = 2**16
@@ -93,9 +93,9 @@ class _Download:
         return array
 
     def _fetch(self, name: str) -> bytes:
-        chunks = []
+        origin, chunks = os.environ.get("KNN_FASHION_MNIST_URL", ORIGIN), []
         self._last_heard = monotonic()
-        with urlopen(ORIGIN + name, timeout=self._timeout) as response:
+        with urlopen(f"{origin.rstrip('/')}/{name}", timeout=self._timeout) as response:
             while chunk := response.read1(_CHUNK_BYTES):
                 chunks.append(chunk)
                 self._received += len(chunk)

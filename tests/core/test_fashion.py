@@ -45,7 +45,7 @@ def host(tmp_path, monkeypatch):
     server.alter = bytes
     server.may_finish.set()
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    monkeypatch.setattr(fashion, "ORIGIN", f"http://127.0.0.1:{server.server_port}/")
+    monkeypatch.setenv("KNN_FASHION_MNIST_URL", f"http://127.0.0.1:{server.server_port}/")
     monkeypatch.setenv("KERAS_HOME", str(tmp_path))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     yield server
