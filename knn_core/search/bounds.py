@@ -6,7 +6,10 @@ import numpy as np
 
 from knn_core.metrics import Metric
 
-BOUNDED_METRICS = frozenset({"euclidean", "manhattan", "chebyshev", "minkowski", "cosine"})
+VECTOR_METRICS = frozenset({"euclidean", "manhattan", "chebyshev", "cosine"})
+"""The metrics that vector instructions can measure: those with no general power."""
+
+BOUNDED_METRICS = VECTOR_METRICS | {"minkowski"}
 """The metrics that trees and codes can bound. Any other is measured by its own `between`."""
 
 _ROUNDOFF = 2.0**-53

@@ -1,65 +1,122 @@
-"""int16 codes whose Euclidean distances bound those of the rows. docs/search.md has the proof."""
+"""Codes whose Euclidean distances bound those of the rows. docs/search.md has the proof."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from scipy.fft import dct
 
 from knn_core.arrays import Array, Floats
+from knn_core.search.codes import Codes
 from knn_core.search.compiling import kernel
-from knn_core.search.grid import principal_axes, product, radius, squares, to_grid
+from knn_core.search.cpu import BYTE_DOT
+from knn_core.search.grid import compare, fill_grid, principal_axes, product, radius, round_rows
+from knn_core.search.tiles import INT8_BIAS, pack
 
 _SHORT_WIDTHS = (16, 32, 64, 96, 128)
+_INT8_WIDTHS = range(32, 2**14)  # Narrower codes save little. Wider ones could overflow int32.
+_HEADROOM = 8  # Of int16's 15 bits, 3 are left for queries that lie outside the points.
+_FLOAT_ERROR = 0.01  # The most that float64 moves a row on a grid, with room to spare.
+
+
+class Projection:
+    """Keeps a row's parts along some axes, and the length of the rest. No distance grows."""
+
+    def __init__(self, center: Floats, scale: float, axes: Array) -> None:
+        self._center, self._panels, self.scale = center, pack(axes), scale
+        self._count = len(axes)
+        # By Gershgorin's theorem, the axes stretch no row once they are shrunk by this.
+        self._shrink = 1 / np.sqrt(np.abs(product(axes, axes)).sum(axis=1).max() + 1.0)
+
+    def apply(self, rows: Array) -> tuple[Floats, Floats]:
+        """Return the short rows, which are `scale` times as large, and the error of each."""
+        grid = round_rows(rows, self._center, self.scale)
+        short = np.empty((len(rows), self._count + 1))
+        _shorten(grid.squares, compare(grid.rows, self._panels), self._shrink, short)
+        return short, grid.errors + _FLOAT_ERROR
 
 
 class EuclideanCoder:
-    """Rounds rows to a grid. Given `axes`, it keeps the parts along them and the rest's length.
+    """Rounds rows like `sample` to `dtype`, after a `projection` if it is given one."""
 
-    For any two rows, `|code(a) - code(b)| <= scale * |a - b| + slack`.
-    """
+    norm = 2
 
-    def __init__(self, center: Floats, scale: float, axes: Array | None = None) -> None:
-        self._center, self._axes, self.scale = center, axes, scale
-        # Rounding moves each of two rows by at most sqrt(columns) / 2. The 1 is for float64.
-        self.slack = float(np.sqrt(len(center)) + 1)
-        if axes is not None:
-            self.slack += np.sqrt(len(axes) + 1)
-            # By Gershgorin's theorem, the axes stretch no row once they are shrunk by this.
-            self._shrink = 1 / np.sqrt(np.abs(product(axes, axes)).sum(axis=1).max() + 1.0)
+    def __init__(self, sample: Array, dtype: Any, projection: Projection | None = None) -> None:
+        self._projection, self.dtype = projection, dtype
+        rows, _ = self._project(sample)
+        self._center, self._stretch = _fit_grid(rows, dtype)
+        self.width = rows.shape[1]
+        self.scale = self._stretch * (projection.scale if projection else 1)
 
-    def encode(self, rows: Array) -> tuple[Array, Array]:
-        """Return the codes, and as offsets half of their squared lengths, rounded down."""
-        codes = to_grid(rows, self._center, self.scale)
-        if self._axes is not None:
-            grid, codes = codes, np.empty((len(rows), len(self._axes) + 1), np.int16)
-            _shorten(squares(grid), product(grid, self._axes).copy(), self._shrink, codes)
-        return codes, squares(codes) // 2
+    def encode_points(self, rows: Array) -> Codes:
+        """Return the codes. An offset is half a code's squared length, less what the bias adds."""
+        codes, offsets, errors = self._encode(rows)
+        if self.dtype == np.int8:
+            offsets -= INT8_BIAS * np.einsum("ij->i", codes, dtype=np.int32)
+        return Codes(codes, offsets, errors)
+
+    def encode_queries(self, rows: Array) -> Codes:
+        """Return the codes negated: half a squared distance is both offsets minus the product."""
+        codes, offsets, errors = self._encode(rows)
+        codes = -codes
+        if self.dtype == np.int8:
+            codes = (codes.view(np.uint8) + INT8_BIAS).view(np.int8)
+        return Codes(codes, offsets, errors)
+
+    def _encode(self, rows: Array) -> Codes:
+        short, moved = self._project(rows)
+        codes, squares, errors = round_rows(short, self._center, self._stretch, self.dtype)
+        return Codes(codes, squares // 2, errors + moved * self._stretch + _FLOAT_ERROR)
+
+    def _project(self, rows: Array) -> tuple[Array, Floats | float]:
+        return self._projection.apply(rows) if self._projection else (rows, 0.0)
 
 
-def euclidean_coders(sample: Floats, shorten: bool) -> Iterator[EuclideanCoder]:
-    """Yield coders that suit rows like `sample`, from the shortest codes to the longest."""
-    width = sample.shape[1]
+def euclidean_coders(sample: Array, shorten: bool) -> Iterator[EuclideanCoder]:
+    """Yield coders that suit rows like `sample`, from the fewest bytes a code to the most."""
+    full = sample.shape[1]
+    short = [width for width in _SHORT_WIDTHS if shorten and 2 * width <= full]
+    kinds: list[tuple[int, Any]] = [(width, np.int16) for width in (*short, full)]
+    if BYTE_DOT:
+        kinds += [(width, np.int8) for width in (*short, full) if width in _INT8_WIDTHS]
+    some = sample[:256]  # Enough to find the range of the values.
+    if short:
+        center, scale = _fit_grid(some, np.int16)
+        axes = principal_axes(round_rows(sample, center, scale).rows, short[-1] - 1)
+    for width, dtype in sorted(kinds, key=lambda kind: kind[0] * np.dtype(kind[1]).itemsize):
+        if width == full:
+            yield EuclideanCoder(some, dtype)
+        else:
+            # Turning the axes among themselves evens out their ranges, so all use the type's bits.
+            turned = fill_grid(dct(axes[: width - 1], axis=0, norm="ortho"))
+            yield EuclideanCoder(some, dtype, Projection(center, scale, turned))
+
+
+def _fit_grid(sample: Array, dtype: Any) -> tuple[Floats, float]:
+    """Return a center and a scale with which rows like `sample` use the range of `dtype`."""
     some = sample[:65]
-    center = np.sort(some, axis=0)[len(some) // 2]
+    center = np.sort(some, axis=0)[len(some) // 2].astype(np.float64)
     with np.errstate(over="ignore"):
         moved = sample - center
-        lengths = np.sort(np.sqrt(np.einsum("ij,ij->i", moved, moved)))
-        # A few outliers must not coarsen the grid for all: they are pulled in instead.
-        extent = min(lengths[-1], 4 * lengths[len(lengths) * 9 // 10] or np.inf)
-    scale = float(radius(width) / extent) if 0 < extent < np.inf else 1.0
-    widths = [short for short in _SHORT_WIDTHS if shorten and 2 * short <= width]
-    if widths:
-        axes = principal_axes(to_grid(sample, center, scale), widths[-1] - 1)
-        yield from (EuclideanCoder(center, scale, axes[: short - 1]) for short in widths)
-    yield EuclideanCoder(center, scale)
+        if dtype == np.int8:
+            # Clipping the largest value of one row in ten loses less than a coarser grid would.
+            peaks = np.sort(np.abs(moved).max(axis=1))
+            extent = (peaks[len(peaks) * 9 // 10] or peaks[-1]) / np.iinfo(np.int8).max
+        else:
+            # A few outliers must not coarsen the grid for all: they are pulled in instead.
+            lengths = np.sort(np.sqrt(np.einsum("ij,ij->i", moved, moved)))
+            usual = lengths[len(lengths) * 9 // 10] or lengths[-1]
+            extent = _HEADROOM * usual / radius(len(center))
+    return center, float(1 / extent) if 1e-300 < extent < 1e300 else 1.0
 
 
 @kernel
-def _shorten(squared: Array, products: Array, shrink: float, codes: Array) -> None:
-    last = codes.shape[1] - 1
-    for row in range(len(codes)):
-        rest = np.float64(squared[row])
+def _shorten(squares: Array, products: Array, shrink: float, short: Floats) -> None:
+    last = short.shape[1] - 1
+    for row in range(len(short)):
+        rest = np.float64(squares[row])
         for i in range(last):
             along = products[row, i] * shrink
+            short[row, i] = along
             rest -= along * along
-            codes[row, i] = np.int32(np.rint(along))
-        codes[row, last] = np.int32(np.rint(np.sqrt(max(rest, 0.0))))
+        short[row, last] = np.sqrt(max(rest, 0.0))

@@ -1,63 +1,72 @@
-"""Linear algebra on an int16 grid.
+"""Rounding rows to small integers, and linear algebra on a grid of int16.
 
 Products of rows on the grid are exact, and twice as fast as in float32. They also keep BLAS out of
 the search, whose threads are shared by the whole process and ignore a container's quota.
 """
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from knn_core.arrays import Array, Floats
 from knn_core.search.compiling import kernel
 from knn_core.search.storage import readable
-from knn_core.search.tiles import TILE_ROWS, pack, pad, tile_store
+from knn_core.search.tiles import TILE_ROWS, pack, pad, tile_of_codes
+
+
+class Rounded(NamedTuple):
+    """Rows of integers, the squared length of each, and how far rounding moved it."""
+
+    rows: Array
+    squares: Array
+    errors: Floats
 
 
 def radius(width: int) -> float:
-    """Return the longest row that is still shorter than 2**15 after two roundings."""
+    """Return the longest row that is still shorter than 2**15 once it is rounded."""
     return float(2**15 - 2 - np.sqrt(width))
 
 
-def to_grid(rows: Array, center: Floats, scale: float) -> Array:
-    """Round `(rows - center) * scale` to int16, first pulling each row into the grid's ball."""
-    grid = np.empty(rows.shape, np.int16)
-    _round_into_ball(readable(rows), center, scale, radius(rows.shape[1]), grid)
-    return grid
+def round_rows(rows: Array, center: Floats, scale: float, dtype: Any = np.int16) -> Rounded:
+    """Round `(rows - center) * scale`, once it is pulled into `dtype`'s range and the ball."""
+    count, width = rows.shape
+    rounded = Rounded(np.empty(rows.shape, dtype), np.empty(count, np.int32), np.empty(count))
+    _round(readable(rows), center, scale, float(np.iinfo(dtype).max), radius(width), *rounded)
+    return rounded
 
 
 def fill_grid(rows: Array) -> Array:
     """Round `rows` to the grid, all scaled alike so that the longest just fits."""
     floats = np.ascontiguousarray(rows, dtype=np.float64)
     longest = np.sqrt(np.einsum("ij,ij->i", floats, floats).max())
-    return to_grid(floats, np.zeros(rows.shape[1]), radius(rows.shape[1]) / (longest or 1))
+    return round_rows(floats, np.zeros(rows.shape[1]), radius(rows.shape[1]) / (longest or 1)).rows
 
 
 def product(a: Array, b: Array) -> Array:
     """Return `a @ b.T` for rows on the grid. It fits int32, as each is shorter than 2**15."""
-    rows, panels = pad(a), pack(b)
-    out = np.empty((len(rows), len(panels) * panels.shape[2]), np.int32)
-    _multiply(rows, panels, out)
-    return out[: len(a), : len(b)]
+    return compare(a, pack(b))[:, : len(b)]
 
 
-def squares(grid: Array) -> Array:
-    """Return each row's squared length."""
-    out = np.empty(len(grid), np.int32)
-    _square(grid, out)
-    return out
+def compare(codes: Array, panels: Array) -> Array:
+    """Return the table of what `tiles.py` makes of each row of `codes` and each of `panels`."""
+    rows = pad(codes)
+    table = np.empty((len(rows), len(panels) * panels.shape[2]), np.int32)
+    _compare(rows, panels, table)
+    return table[: len(codes)]
 
 
-def principal_axes(grid: Array, count: int) -> Array:
-    """Return, on the grid, nearly orthogonal rows of equal length along which `grid` spreads most.
+def principal_axes(grid: Array, count: int) -> Floats:
+    """Return nearly orthonormal rows along which `grid` spreads most, the widest spread first.
 
     A few rounds of subspace iteration are enough: poor axes cost time, never exactness.
     """
     columns = fill_grid(grid.T)
-    axes = grid[:count]
+    axes = grid[:count].astype(np.float64)
     for _ in range(2):
         along = product(fill_grid(axes), grid)
         along = along / np.maximum(np.abs(along).max(axis=1, keepdims=True), 1)
         axes = _orthonormal(product(fill_grid(along), columns))
-    return fill_grid(axes)
+    return axes
 
 
 def _orthonormal(rows: Array) -> Floats:
@@ -72,29 +81,35 @@ def _orthonormal(rows: Array) -> Floats:
 
 
 @kernel
-def _round_into_ball(rows: Array, center: Floats, scale: float, limit: float, grid: Array) -> None:
-    moved = np.empty(len(center))
+def _round(
+    rows: Array,
+    center: Floats,
+    scale: float,
+    peak: float,
+    longest: float,
+    rounded: Array,
+    squares: Array,
+    errors: Floats,
+) -> None:
     for row in range(len(rows)):
-        total = 0.0
-        for i in range(len(center)):
-            moved[i] = min(max((rows[row, i] - center[i]) * scale, -limit), limit)
-            total += moved[i] * moved[i]
-        shrink = limit / max(np.sqrt(total), limit)
-        for i in range(len(center)):
-            grid[row, i] = np.int32(np.rint(moved[i] * shrink))
+        shrink = 1.0
+        while True:  # The rare row that lies outside the ball takes a second round.
+            length = square = error = 0.0
+            for i in range(len(center)):
+                value = min(max((rows[row, i] - center[i]) * scale, -peak), peak) * shrink
+                whole = np.rint(value)
+                rounded[row, i] = np.int32(whole)
+                length += value * value
+                square += whole * whole
+                error += (value - whole) ** 2
+            if shrink < 1 or np.sqrt(length) <= longest:
+                break
+            shrink = longest / np.sqrt(length)
+        squares[row], errors[row] = square, np.sqrt(error)
 
 
 @kernel
-def _multiply(rows: Array, panels: Array, out: Array) -> None:
+def _compare(rows: Array, panels: Array, table: Array) -> None:
     for first in range(0, len(rows), TILE_ROWS):
         for panel in range(len(panels)):
-            tile_store(rows, first, panels, panel, out)
-
-
-@kernel
-def _square(grid: Array, out: Array) -> None:
-    for row in range(len(grid)):
-        total = np.int32(0)
-        for i in range(grid.shape[1]):
-            total = np.int32(total + grid[row, i] * grid[row, i])
-        out[row] = total
+            tile_of_codes(rows, first, panels, panel, table)

@@ -1,39 +1,45 @@
 """uint8 codes whose Manhattan distances bound those of the rows. docs/search.md has the proof."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from knn_core.arrays import Array, Floats, Ints
+from knn_core.search.codes import Codes
 from knn_core.search.compiling import kernel
 from knn_core.search.grid import fill_grid, product
 from knn_core.search.storage import readable
 
 _WIDEST_MATCHED = 2048  # Matching columns takes memory in the square of their number.
+_FLOAT_ERROR = 0.5  # The most that float64 moves a code, with room to spare.
 
 
 class ManhattanCoder:
-    """Clips each column to `span` above `low`, adds up each group of columns, and rounds.
+    """Clips each column to `span` above `low`, adds up each group of columns, and rounds."""
 
-    For any two rows, `|code(a) - code(b)| + offset(a) + offset(b) <= scale * |a - b| + slack`.
-    """
-
-    slack = 1.0  # For float64. The offsets hold what rounding to whole numbers did.
+    norm = 1
+    dtype: Any = np.uint8
 
     def __init__(self, low: Floats, span: float, groups: Ints) -> None:
         sizes = np.bincount(groups)
-        self._low, self._span, self._groups, self._width = low, span, groups, len(sizes)
+        self._low, self._span, self._groups, self.width = low, span, groups, len(sizes)
         self.scale = float(255 / (span * sizes.max()))
 
-    def encode(self, rows: Array) -> tuple[Array, Array]:
+    def encode_points(self, rows: Array) -> Codes:
         """Return the codes, and as offsets minus how far rounding moved each, rounded down."""
-        codes, offsets = np.empty((len(rows), self._width), np.uint8), np.empty(len(rows), np.int32)
+        codes, offsets = np.empty((len(rows), self.width), np.uint8), np.empty(len(rows), np.int32)
         _pool(readable(rows), self._low, self._span, self._groups, self.scale, codes, offsets)
-        return codes, offsets
+        return Codes(codes, offsets, np.full(len(rows), _FLOAT_ERROR))
+
+    def encode_queries(self, rows: Array) -> Codes:
+        """Return what `encode_points` does."""
+        return self.encode_points(rows)
 
 
-def manhattan_coders(sample: Floats, shorten: bool) -> Iterator[ManhattanCoder]:
+def manhattan_coders(sample: Array, shorten: bool) -> Iterator[ManhattanCoder]:
     """Yield coders that suit rows like `sample`, from the shortest codes to the longest."""
+    sample = sample.astype(np.float64)
     ranked = np.sort(sample[:256], axis=0)
     outliers = len(ranked) // 100
     low = ranked[outliers].copy()

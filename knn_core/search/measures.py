@@ -5,12 +5,13 @@ from numba.extending import register_jitable
 
 from knn_core.arrays import Array, Floats
 from knn_core.search.bounds import SMALLEST
-from knn_core.search.compiling import inlined
+from knn_core.search.compiling import inlined, kernel
 from knn_core.search.vectors import BYTES_A_STEP, squared_byte_gaps
 
 WIDEST_BYTES = 2**15
 """Up to this many columns, a sum of squared differences of bytes fits int32."""
 
+_EPSILON = 2.0**-52
 _BITS_OF_ONE, _BITS_OF_HUGE = float(1023 << 52), float(2046 << 52)
 _ROUGHNESS = 1.07  # (1 + f) / 2**f peaks at 1.0615. The rest covers rounding.
 
@@ -37,20 +38,71 @@ def minkowski(point: Array, query: Array, p: float, enough: float) -> float:
 
 
 @inlined
-def cosine(point: Array, factors: Floats, query: Array) -> float:
-    """Return the distance from a unit `query` to a `point` with its two `unit_factors`."""
-    apart = opposed = 0.0
+def cosine(point: Array, factors: Floats, query: Array, query_square: float) -> float:
+    """Return the distance from a unit `query` to a `point` with the factors of `make_unit`."""
+    apart = 0.0
     for i in range(len(point)):
-        unit = _unit(point[i], factors[0], factors[1])
-        apart += (unit - query[i]) ** 2
-        opposed += (unit + query[i]) ** 2
-    return 2 * apart / (apart + opposed) if apart + opposed else 1.0
+        apart += (_times(_over(point[i], factors[0]), factors[1]) - query[i]) ** 2
+    return cosine_from(apart, unit_square(factors[1]) + query_square, len(point))
 
 
+@inlined
+def cosine_from(apart: float, squares: float, width: int) -> float:
+    """Return `1 - cos` from `|a - b|²` and `|a|² + |b|²` of rows that have length 1 or 0.
+
+    What is within rounding of 1 is 1, so that all rows which share no column with a query tie.
+    """
+    distance = apart / 2
+    at_right_angles = abs(distance - 1) < (width + 8) * _EPSILON
+    return 1.0 if (squares < 2) | at_right_angles else distance
+
+
+@inlined
+def make_unit(row: Floats) -> tuple[float, float]:
+    """Scale `row` as `unit_rows` does. Return its divisor, and its factor: 0 for a zero row."""
+    highest = 0
+    for i in range(len(row)):  # Floats from 0 up have the order of their bits, and this vectorizes.
+        highest = max(highest, int(np.float64(abs(row[i])).view(np.int64)))
+    if highest == 0:
+        return 1.0, 0.0
+    peak, square = float(np.int64(highest).view(np.float64)), 0.0
+    for i in range(len(row)):
+        row[i] = _over(row[i], peak)
+        square += row[i] * row[i]
+    shrink = _over(1.0, np.sqrt(square))
+    for i in range(len(row)):
+        row[i] = _times(row[i], shrink)
+    return peak, shrink
+
+
+@inlined
+def unit_square(shrink: float) -> float:
+    """Return the squared length of a row that `make_unit` gave this factor."""
+    return 1.0 if shrink else 0.0
+
+
+def as_unit_rows(rows: Array) -> tuple[Floats, Floats]:
+    """Return `rows` at length 1, and for each the two factors of `make_unit`."""
+    units, factors = rows.astype(np.float64, order="C"), np.empty((len(rows), 2))
+    _make_units(units, factors)
+    return units, factors
+
+
+@kernel
+def _make_units(rows: Floats, factors: Floats) -> None:
+    for row in range(len(rows)):
+        factors[row, 0], factors[row, 1] = make_unit(rows[row])
+
+
+# These two are never reordered, so that a row is at exactly 0 from itself and from its multiples.
 @register_jitable(fastmath=False, error_model="numpy")  # type: ignore[untyped-decorator]
-def _unit(value: float, peak: float, shrink: float) -> float:
-    """Round just as `unit_rows` does, so that a row is at exactly 0 from itself."""
-    return value / peak * shrink
+def _over(value: float, divisor: float) -> float:
+    return value / divisor
+
+
+@register_jitable(fastmath=False)  # type: ignore[untyped-decorator]
+def _times(value: float, factor: float) -> float:
+    return value * factor
 
 
 @inlined

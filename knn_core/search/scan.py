@@ -4,22 +4,26 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from knn_core.arrays import Array, Progress
-from knn_core.metrics import Metric, unit_factors
+from knn_core.arrays import Array, Floats, Ints, Progress
+from knn_core.metrics import Metric
 from knn_core.neighbors import Neighbors
-from knn_core.search.bounds import nearest_norm, reach
-from knn_core.search.euclidean import EuclideanCoder, euclidean_coders
-from knn_core.search.kernels import Coded, Rule, scan
-from knn_core.search.manhattan import ManhattanCoder, manhattan_coders
-from knn_core.search.measures import WIDEST_BYTES
+from knn_core.search import costs
+from knn_core.search.bounds import VECTOR_METRICS, nearest_norm, reach
+from knn_core.search.codes import Coder
+from knn_core.search.euclidean import euclidean_coders
+from knn_core.search.grid import compare
+from knn_core.search.heaps import empty_heaps
+from knn_core.search.kernels import Points, Queries, Rule, scan
+from knn_core.search.manhattan import manhattan_coders
+from knn_core.search.measures import WIDEST_BYTES, as_unit_rows
 from knn_core.search.storage import as_bytes, readable
+from knn_core.search.sweep import Sweep
 from knn_core.search.threads import map_blocks
-from knn_core.search.tiles import pack, pad, panel_shape
-
-Coder = EuclideanCoder | ManhattanCoder
+from knn_core.search.tiles import empty_panels, pack, pad
 
 _SAMPLE_ROWS, _TRIAL_QUERIES = 1024, 32
-_BLOCK_WORK = 10**10  # In bytes of code compared: some 70 ms between reports of progress.
+_ENCODED_CELLS = 2**19  # At a time: enough to repay the calls, and still within the CPU's cache.
+_BLOCK_TIME = 7e7  # Nanoseconds between reports of progress.
 
 
 class Scan:
@@ -29,94 +33,125 @@ class Scan:
         self, points: Array, metric: Metric, coder: Coder, progress: Progress | None = None
     ) -> None:
         count, width = points.shape
-        self._metric, self._coder = metric, coder
+        self._metric, self.coder = metric, coder
         cosine = metric.name == "cosine"
-        gain, floor = reach(metric, _norm(metric), width)
-        slack = float(floor * coder.scale + coder.slack)
-        self._rule = Rule(float(metric.p), cosine, gain * coder.scale, slack)
-        self._units = np.empty((count if cosine else 0, 2))
+        gain, floor = reach(metric, coder.norm, width)
+        self._rule = Rule(float(metric.p), cosine, gain * coder.scale, coder.norm == 2)
+        panels = empty_panels(count, coder.width, coder.dtype)
+        panel_rows = panels.shape[2]
+        offsets = np.zeros(len(panels) * panel_rows, np.int32)
+        factors = np.empty((count if cosine else 0, 2))
 
-        def encode(block: slice) -> tuple[Array, Array]:
+        def encode(some_panels: slice) -> float:
+            block = slice(some_panels.start * panel_rows, min(some_panels.stop * panel_rows, count))
             rows = points[block]
             if cosine:
-                self._units[block] = np.transpose(unit_factors(rows.astype(np.float64)))
-                rows = metric.prepare(rows)
-            codes, offsets = coder.encode(rows)
-            return pack(codes), offsets
+                rows, factors[block] = as_unit_rows(rows)
+            codes, offsets[block], errors = coder.encode_points(rows)
+            pack(codes, panels[some_panels])
+            return float(errors.max())
 
-        panel_rows, _ = panel_shape(np.int16)  # Panels of uint8 are half as wide.
-        whole_panels = panel_rows * max(1, 2**15 // width)
-        panels, offsets = zip(*map_blocks(encode, count, whole_panels, progress), strict=True)
-        padding = np.zeros(-count % panel_rows, np.int32)
-        self._points = Coded(points, np.concatenate(panels), np.concatenate([*offsets, padding]))
-        self.code_bytes = self._points.codes[0, :, 0].nbytes
-        self.pair_cost = self._cost(share_measured=1)
+        at_a_time = max(1, _ENCODED_CELLS // (panel_rows * width))
+        worst_error = max(map_blocks(encode, len(panels), at_a_time, progress))
+        self._slack = floor * coder.scale + worst_error
+        # In their own order, sorted points would each be nearer to a query than the ones before.
+        order = np.random.default_rng(0).permutation(len(panels))
+        self._points = Points(points, factors, panels, offsets, order)
+        self._sweep = Sweep(points, metric)
 
     def block_size(self, k: int) -> int:
-        """Return how many queries to search at a time."""
-        count, width = self._points.rows.shape
-        work = count * max(self.pair_cost, self._cost(min(1, 10 * k / count)))
-        return max(4, min(1024, int(_BLOCK_WORK / work), 2**19 // max(k, width)))
+        """Return the most queries to search at a time."""
+        rows = self._points.rows
+        measuring = costs.least_measured(len(rows), k) * costs.measured_pair(rows, self._metric)
+        query_time = len(rows) * costs.code_pair(self.coder) + 10 * measuring
+        return max(32, min(1024, int(_BLOCK_TIME / query_time), 2**19 // max(k, rows.shape[1])))
 
     def search(self, queries: Array, k: int) -> Neighbors:
         """Return the k nearest points to each query."""
-        return self.search_and_count(queries, k)[0]
+        rows, budget = self._points.rows, np.inf
+        if self._metric.name in VECTOR_METRICS:
+            sweeping = costs.swept_query(rows, k, len(queries))
+            budget = sweeping / costs.measured_pair(rows, self._metric)
+        found, measured = self.search_within(queries, k, budget)
+        given_up, step = np.flatnonzero(measured < 0), self._sweep.block_size(k)
+        for start in range(0, len(given_up), step):
+            again = given_up[start : start + step]
+            found.distances[again], found.indices[again] = self._sweep.search(queries[again], k)
+        return found
 
-    def try_out(self, queries: Array) -> float:
-        """Return the cost of a pair in a search of the points that these are a sample of."""
-        # The nearest of a small sample is about as far as the k-th of all the points.
-        measured = self.search_and_count(queries, 1)[1]
-        return self._cost(measured / (len(queries) * len(self._points.rows)))
+    def search_within(self, queries: Array, k: int, budget: float) -> tuple[Neighbors, Ints]:
+        """Search, and count each query's measured distances: -1 if it was given up as too many."""
+        rows, factors = self._readable(queries)
+        codes, offsets, errors = self.coder.encode_queries(rows)
+        coded = Queries(rows, factors, pad(codes), offsets, errors + self._slack)
+        found = empty_heaps(len(rows), k, len(self._points.rows))
+        measured = np.zeros(len(rows), np.intp)
+        scan(self._rule, self._points, coded, float(budget), *found, measured)
+        return found, measured
 
-    def search_and_count(self, queries: Array, k: int) -> tuple[Neighbors, int]:
-        """Return what `search` does, and how many distances it measured."""
-        count, width = self._points.rows.shape
-        in_bytes = self._points.rows.dtype == np.uint8 and width <= WIDEST_BYTES
-        rows = as_bytes(queries) if in_bytes and not self._rule.cosine else None
-        if rows is None:
-            rows = readable(self._metric.prepare(queries))
-        codes, offsets = self._coder.encode(rows)
-        if isinstance(self._coder, EuclideanCoder):
-            codes = -codes  # Half a squared distance is both offsets minus the dot product.
-        found = Neighbors(np.full((len(rows), k), np.inf), np.full((len(rows), k), count, np.intp))
-        coded = Coded(rows, pad(codes), offsets)
-        return found, scan(self._rule, self._points, self._units, coded, *found)
-
-    def _cost(self, share_measured: float) -> float:
-        """Estimate the time that a query spends on a point, in bytes of code compared."""
-        rows = self._points.rows
-        column = {"minkowski": 400, "cosine": 100}.get(self._metric.name, 6 * rows.itemsize)
-        return float(self.code_bytes + share_measured * (2000 + column * rows.shape[1]))
+    def _readable(self, queries: Array) -> tuple[Array, Floats]:
+        """Return the queries in the points' type if that loses nothing, and else in float64."""
+        points, no_factors = self._points.rows, np.empty((0, 2))
+        if self._rule.cosine:
+            units, factors = as_unit_rows(queries)
+            return readable(units), factors
+        in_bytes = points.dtype == np.uint8 and points.shape[1] <= WIDEST_BYTES
+        if in_bytes and (small := as_bytes(queries)) is not None:
+            return small, no_factors
+        if points.dtype == queries.dtype == np.float32:
+            return readable(queries), no_factors
+        return readable(np.asarray(queries, np.float64)), no_factors
 
 
-def build_scan(points: Array, metric: Metric, progress: Progress | None = None) -> Scan:
+def scan_pays(points: Array, metric: Metric, queries: int, k: int) -> bool:
+    """Say whether good codes would beat the sweep. At a large k they leave much to measure."""
+    if metric.name not in VECTOR_METRICS:
+        return True
+    scanning = costs.least_measured(len(points), k) * (
+        costs.measured_pair(points, metric) + costs.heap_change(k)
+    )
+    return scanning < costs.swept_query(points, k, queries)
+
+
+def build_scan(
+    points: Array, metric: Metric, queries: Array, progress: Progress | None = None
+) -> Scan:
     """Code `points` in whichever way makes the search of a sample of them cheapest."""
     small = as_bytes(points)
     rows = readable(points) if small is None else small
     large = len(rows) > 2 * _SAMPLE_ROWS
     size = min(len(rows), _SAMPLE_ROWS if large else 256, max(256, 2**21 // rows.shape[1]))
-    sample = readable(rows[np.random.default_rng(0).choice(len(rows), size, replace=False)])
-    make_coders = euclidean_coders if _norm(metric) == 2 else manhattan_coders
-    coders: Iterator[Coder] = make_coders(metric.prepare(sample), shorten=large)
+    sample = rows[np.random.default_rng(0).choice(len(rows), size, replace=False)]
+    trial_queries = sample[:_TRIAL_QUERIES]
+    if len(queries) >= _TRIAL_QUERIES:  # Fewer may be unlike the ones to come.
+        trial_queries = queries[:: len(queries) // _TRIAL_QUERIES][:_TRIAL_QUERIES]
+    if metric.name == "cosine":
+        sample, trial_queries = as_unit_rows(sample)[0], as_unit_rows(trial_queries)[0]
+    make_coders = euclidean_coders if nearest_norm(metric, (2, 1)) == 2 else manhattan_coders
+    coders: Iterator[Coder] = make_coders(sample, shorten=large)
     if not large:
-        return Scan(rows, metric, next(coders), progress)
-    cost, coder = _cheapest(coders, sample[_TRIAL_QUERIES:], sample[:_TRIAL_QUERIES], metric)
-    built = Scan(rows, metric, coder, progress)
-    built.pair_cost = cost
-    return built
-
-
-def _cheapest(
-    coders: Iterator[Coder], sample: Array, queries: Array, metric: Metric
-) -> tuple[float, Coder]:
-    trials: list[tuple[float, Coder]] = []
+        return Scan(rows, metric, max(coders, key=costs.code_pair), progress)
+    pair_costs: dict[Coder, float] = {}
     for coder in coders:
-        trial = Scan(sample, metric, coder)
-        if any(cost < trial.code_bytes for cost, _ in trials):
+        if any(cost < costs.code_pair(coder) for cost in pair_costs.values()):
             break  # These codes alone cost more than an earlier search, and the next are longer.
-        trials.append((trial.try_out(queries), coder))
-    return min(trials, key=lambda trial: trial[0])
+        share = _share_measured(coder, sample[_TRIAL_QUERIES:], trial_queries, metric)
+        pair_costs[coder] = costs.code_pair(coder) + share * costs.measured_pair(rows, metric)
+    return Scan(rows, metric, min(pair_costs, key=pair_costs.__getitem__), progress)
 
 
-def _norm(metric: Metric) -> float:
-    return nearest_norm(metric, (2, 1))
+def _share_measured(coder: Coder, sample: Array, queries: Array, metric: Metric) -> float:
+    """Estimate the share of all points that the codes let through in vain.
+
+    A query's nearest in the sample is about as far as its k-th is, on average, during a scan.
+    """
+    points, asked = coder.encode_points(sample), coder.encode_queries(queries)
+    scores = compare(asked.rows, pack(points.rows))[:, : len(sample)] + points.offsets
+    scores = scores + asked.offsets[:, None].astype(np.int64)
+    likeliest = sample[np.argpartition(scores, 3, axis=1)[:, :4]].astype(np.float64)
+    with np.errstate(over="ignore"):
+        nearest = np.linalg.norm(likeliest - queries[:, None], metric.p, axis=2).min(axis=1)
+        gain = 1 if metric.name == "cosine" else reach(metric, coder.norm, sample.shape[1]).gain
+        radii = gain * coder.scale * nearest + asked.errors + points.errors.max()
+        limits = radii**2 / 2 if coder.norm == 2 else radii
+    return float((scores <= limits[:, None]).mean()) - 1 / len(sample)

@@ -1,25 +1,39 @@
 """Rows as kernels read them: one layout and three types, so that little has to be compiled."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from knn_core.arrays import Array, Pixels, as_rows
+from knn_core.search.threads import map_blocks
+
+_BLOCK_CELLS = 2**20  # Enough work to repay handing it to a thread.
 
 
 def readable(rows: Array) -> Array:
     """Return `rows` read-only and in C order, as uint8, float32 or float64, copied if need be."""
-    kind = next((t for t in (np.uint8, np.float32) if np.can_cast(rows.dtype, t)), np.float64)
-    view = np.ascontiguousarray(rows, kind).view()
+    view = np.ascontiguousarray(rows, _kernel_type(rows)).view()
     view.flags.writeable = False
     return view
 
 
 def private_copy(points: ArrayLike) -> Array:
-    """Check `points`, and copy them to the form that the search would convert them to anyway."""
-    rows = as_rows(points, "points")
-    small = as_bytes(rows)
-    kept = readable(rows) if small is None else small
-    return readable(kept.copy()) if np.may_share_memory(kept, rows) else kept
+    """Check `points`, and copy them to the form that the scan would convert them to anyway."""
+    rows = np.asarray(points)
+    if rows.size < _BLOCK_CELLS or rows.ndim != 2 or rows.dtype.kind not in "buif":
+        rows = as_rows(rows, "points")
+    if rows.dtype != np.uint8 and (small := as_bytes(rows)) is not None:
+        return small
+    copy = np.empty(rows.shape, _kernel_type(rows))
+
+    def copy_finite(block: slice) -> bool:
+        copy[block] = rows[block]
+        return rows.dtype.kind != "f" or bool(np.isfinite(copy[block]).all())
+
+    if not all(map_blocks(copy_finite, len(rows), _block_rows(rows))):
+        as_rows(copy, "points")  # It raises, and names the cell.
+    return readable(copy)
 
 
 def as_bytes(rows: Array) -> Pixels | None:
@@ -27,11 +41,21 @@ def as_bytes(rows: Array) -> Pixels | None:
     if np.can_cast(rows.dtype, np.uint8):
         return readable(rows)
     small = np.empty(rows.shape, np.uint8)
-    step = max(16, 2**16 // rows.shape[1])
-    with np.errstate(invalid="ignore"):
-        for start in range(0, len(rows), step):
-            block = slice(start, start + step)
+
+    def converts(block: slice) -> bool:
+        with np.errstate(invalid="ignore"):
             small[block] = rows[block]
-            if (small[block] != rows[block]).any():
-                return None
-    return readable(small)
+        return bool((small[block] == rows[block]).all())
+
+    spread_out = slice(None, None, 1 + len(rows) // 16)  # These few rows settle most cases.
+    if converts(spread_out) and all(map_blocks(converts, len(rows), _block_rows(rows))):
+        return readable(small)
+    return None
+
+
+def _kernel_type(rows: Array) -> Any:
+    return next((t for t in (np.uint8, np.float32) if np.can_cast(rows.dtype, t)), np.float64)
+
+
+def _block_rows(rows: Array) -> int:
+    return max(1, _BLOCK_CELLS // int(rows.shape[1]))

@@ -8,11 +8,12 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[3]
+COMPILING = ROOT / "knn_core/search/compiling.py"
 
 # Loads the decorator alone, since importing the package takes most of a second.
 TINY = f"""
 import runpy
-kernel = runpy.run_path({str(ROOT / "knn_core/search/compiling.py")!r})["kernel"]
+kernel = runpy.run_path({str(COMPILING)!r})["kernel"]
 
 @kernel
 def double(x):
@@ -62,6 +63,18 @@ def test_a_damaged_cache_is_a_miss_and_is_mended(script, suffix):
 def test_a_change_in_a_neighboring_kernel_is_a_miss(script):
     run(script)
     (script.parent / "other.py").write_text("# @kernel\n")
+    assert run(script) == ["42", "0"]
+
+
+def test_a_change_in_the_compiler_options_is_a_miss(tmp_path):
+    (tmp_path / "search").mkdir()
+    options = tmp_path / "search/compiling.py"
+    options.write_text(COMPILING.read_text())
+    script = tmp_path / "tiny.py"
+    script.write_text(TINY.replace(repr(str(COMPILING)), repr(str(options))))
+    run(script)
+    assert run(script) == ["42", "1"]
+    options.write_text(COMPILING.read_text().replace('"reassoc", ', ""))
     assert run(script) == ["42", "0"]
 
 

@@ -4,10 +4,14 @@ import numpy as np
 import pytest
 
 from knn_core import load_mnist
-from knn_core.metrics import get_metric
+from knn_core.metrics import EUCLIDEAN, get_metric
 from knn_core.search import Index
+from knn_core.search.bounds import VECTOR_METRICS
+from knn_core.search.box_tree import BoxTree
 from knn_core.search.direct import Direct, smallest
 from knn_core.search.scan import build_scan
+from knn_core.search.storage import readable
+from knn_core.search.sweep import Sweep
 from knn_core.search.tree import Tree
 
 METRICS = {f"p={p}": get_metric(p=p) for p in (0.5, 1, 1.5, 2, 3, np.inf)}
@@ -40,23 +44,49 @@ KINDS = {
     "far clusters": lambda r, shape: smooth(r, shape) + 1e7 * r.integers(0, 2, (shape[0], 1)),
     "mixed units": lambda r, shape: r.normal(size=shape) * np.logspace(-8, 8, shape[1]),
     "outliers": with_outliers,
+    "sorted": lambda r, shape: r.normal(size=shape).cumsum(axis=0),
+    "sentinel": lambda r, shape: np.where(r.random(shape) < 0.05, -999999, r.normal(size=shape)),
+    "multiples": lambda r, shape: r.integers(0, 3, shape) * r.integers(0, 8, (shape[0], 1)),
     "huge": lambda r, shape: smooth(r, shape) * 1e90,
     "tiny": lambda r, shape: smooth(r, shape) * 1e-90,
     "overflowing": lambda r, shape: smooth(r, shape) * 1e250,
     "underflowing": lambda r, shape: smooth(r, shape) * 1e-250,
 }
+
+
+class CodesAlone:
+    """The scan, with no sweep to take over from codes that suit the data badly."""
+
+    def __init__(self, points, metric):
+        self._scan = build_scan(points, metric, points[:1])
+
+    def search(self, queries, k):
+        return self._scan.search_within(queries, k, np.inf)[0]
+
+
 METHODS = {
     "direct": (Direct, 150, 5),
     "tree": (Tree, 1500, 2),
     "wider tree": (Tree, 1500, 6),
-    "short scan": (build_scan, 203, 7),
-    "scan": (build_scan, 2101, 67),
+    "short scan": (CodesAlone, 203, 7),
+    "scan": (CodesAlone, 2101, 67),
+    "box tree": (BoxTree, 4200, 3),
+    "wider box tree": (BoxTree, 250, 9),
+    "sweep": (lambda points, metric: Sweep(readable(points), metric), 1301, 7),
 }
+every_method_and_metric = pytest.mark.parametrize(
+    ("method", "metric"),
+    [
+        pytest.param(method, metric, id=f"{method}-{name}")
+        for method in METHODS
+        for name, metric in METRICS.items()
+        if metric.name in VECTOR_METRICS or not method.endswith(("box tree", "sweep"))
+    ],
+)
 
 
-@every_metric
+@every_method_and_metric
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("method", METHODS)
 def test_each_method_matches_the_plain_search(method, kind, metric, assert_exact):
     build, count, width = METHODS[method]
     random = np.random.default_rng(list(f"{method}{kind}{metric}".encode()))
@@ -69,8 +99,7 @@ def test_each_method_matches_the_plain_search(method, kind, metric, assert_exact
     assert (found.distances[:2, 0] == 0)[queries[:2].any(axis=1)].all()
 
 
-@every_metric
-@pytest.mark.parametrize("method", METHODS)
+@every_method_and_metric
 def test_k_may_be_all_the_points_and_queries_may_lie_far_outside(method, metric, assert_exact):
     build, count, width = METHODS[method]
     random = np.random.default_rng(1)
@@ -101,7 +130,7 @@ def test_any_type_and_layout(width, dtype, layout, assert_exact):
 @pytest.mark.parametrize("width", [2**15, 2**15 + 300])
 def test_wide_bytes_do_not_overflow(name, width, assert_exact):
     points = np.repeat(np.array([[255], [254], [0]], np.uint8), width, axis=1)
-    found = build_scan(points, get_metric(name)).search(points, 3)
+    found = CodesAlone(points, get_metric(name)).search(points, 3)
     assert_exact(found, points, points, get_metric(name))
 
 
@@ -111,11 +140,11 @@ def test_mnist_is_exact_though_few_distances_are_measured(name, divisor, assert_
     points, queries = x[:10_000].reshape(-1, 784), test[:12].reshape(-1, 784)
     if divisor:
         points, queries = points / divisor, queries / divisor
-    scan = build_scan(points, get_metric(name))
-    found, measured = scan.search_and_count(queries, 5)
+    scan = build_scan(points, get_metric(name), queries)
+    found, measured = scan.search_within(queries, 5, np.inf)
     assert_exact(found, queries, points, get_metric(name))
-    assert measured < 0.1 * len(queries) * len(points)
-    assert scan.code_bytes <= 256
+    assert measured.mean() < 0.1 * len(points)
+    assert scan.coder.width <= 200
 
 
 @pytest.mark.parametrize("k", [1, 7, 150, 300])
@@ -142,5 +171,44 @@ def test_the_winner_of_tree_against_scan_matches_the_plain_search(directions, as
     rows = random.normal(size=(42_000, directions)) @ random.normal(size=(directions, 10))
     index = Index(rows[:21_000])
     found = index.search(rows[21_000:], 3)
-    assert "quicker" in index._built
+    assert {"scan", "box tree"} <= set(index._planner._built)
     assert_exact(found.of(np.arange(40)), rows[21_000:21_040], index.points, index.metric)
+
+
+def test_sorted_rows_cost_no_more_than_a_few_panels(assert_exact):
+    points = np.random.default_rng(5).normal(size=(50_000, 8))
+    points[:, 0] = np.arange(len(points))
+    latest = points[-10:]
+    found, measured = build_scan(points, EUCLIDEAN, latest).search_within(latest, 5, np.inf)
+    assert_exact(found, latest, points, EUCLIDEAN)
+    assert measured.max() < len(points) / 25
+
+
+@pytest.mark.parametrize("name", ["euclidean", "manhattan", "cosine"])
+def test_the_sweep_answers_just_the_queries_that_codes_cannot(name, assert_exact):
+    rows = smooth(np.random.default_rng(6), (9064, 40))
+    rows[::3] = 30  # A third of the points tie, at the k-th distance of the queries beside them.
+    points, queries, metric = rows[:9000], rows[9000:] + 0.01, get_metric(name)
+    scan = build_scan(points, metric, queries)
+    given_up = scan.search_within(queries, 3, 1000)[1] < 0
+    assert given_up[::3].all() and not given_up.all()
+    assert_exact(scan.search(queries, 3), queries, points, metric)
+
+
+@pytest.mark.parametrize("count", [1, 16, 17, 257, 2**16 + 1])
+def test_a_box_tree_may_have_any_number_of_points(count, assert_exact):
+    rows = np.random.default_rng(count).integers(-99, 99, (count + 40, 2))
+    points, queries = rows[:count], rows[count:]
+    found = BoxTree(points, EUCLIDEAN).search(queries, min(count, 20))
+    assert_exact(found, queries, points, EUCLIDEAN)
+
+
+@pytest.mark.parametrize("method", ["scan", "box tree", "sweep"])
+def test_under_cosine_multiples_tie_and_so_do_rows_that_share_no_column(method):
+    build, _, _ = METHODS[method]
+    points = np.zeros((300, 6))
+    points[:100, :3] = np.arange(1, 101)[:, None] * [1, 3, 7]
+    points[100:290, 3:] = np.random.default_rng(7).random((190, 3))
+    found = build(points, METRICS["cosine"]).search(np.array([[11, 33, 77, 0, 0, 0]]), 300)
+    assert found.indices.tolist() == [list(range(300))]
+    assert found.distances.tolist() == [[0] * 100 + [1] * 200]
