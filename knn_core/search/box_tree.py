@@ -54,8 +54,10 @@ class BoxTree:
             lows.append(_side_by_side(_across_children(np.minimum, lows[-1]), children))
             highs.append(_side_by_side(_across_children(np.maximum, highs[-1]), children))
             lowest_rows.append(_in_groups(lowest_rows[-1].min(axis=1), self._count))
-        inner = map(np.concatenate, (lows[1:], highs[1:], first_child, lowest_rows))
-        self._nodes = _Nodes(leaves, *inner)
+        boxes = np.concatenate(lows[1:]), np.concatenate(highs[1:])
+        self._nodes = _Nodes(
+            leaves, *boxes, np.concatenate(first_child), np.concatenate(lowest_rows)
+        )
 
     def block_size(self, k: int) -> int:
         """Return the most queries to search at a time. Each column doubles their work, or less."""

@@ -18,7 +18,8 @@ _VECTOR_STEP = 0.135  # One vector instruction of a tile.
 
 def code_pair(coder: Coder) -> float:
     """Return the time to compare the codes of one query and one point."""
-    return _VECTOR_STEP * (2 + coder.width * np.dtype(coder.dtype).itemsize) / VECTOR_BYTES
+    code_bytes: int = coder.width * np.dtype(coder.dtype).itemsize
+    return _VECTOR_STEP * (2 + code_bytes) / VECTOR_BYTES
 
 
 def measured_pair(points: Array, metric: Metric) -> float:

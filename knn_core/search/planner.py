@@ -85,7 +85,7 @@ class Planner:
             return False
         if width <= _ALWAYS_TREE_COLUMNS:
             return queries * k < _LIGHT_NEIGHBORS
-        return queries * count < _LIGHT_PAIRS
+        return queries * len(self._points) < _LIGHT_PAIRS
 
     def _quicker_of_scan_and_tree(
         self, queries: Array, k: int, progress: Progress | None

@@ -53,7 +53,7 @@ class Sweep:
         """Return the k nearest points to each query."""
         cosine = self._metric.name == "cosine"
         rows = as_unit_rows(queries)[0] if cosine else queries.astype(np.float64)
-        squares = rows.any(axis=1).astype(np.float64)
+        squares = np.where(rows.any(axis=1), 1.0, 0.0)
         packed = _Queries(float(self._metric.p), cosine, pack(rows), squares)
         limits = np.full(len(rows), np.inf)
         if len(self._points) > 4 * _SAMPLE_STEP * k:

@@ -64,7 +64,8 @@ def empty_panels(count: int, width: int, dtype: Any) -> Array:
     size = prod(shape) * np.dtype(dtype).itemsize
     memory = np.empty(size + CACHE_LINE, np.uint8)
     start = -memory.ctypes.data % CACHE_LINE
-    return memory[start : start + size].view(dtype).reshape(shape)
+    panels: Array = memory[start : start + size].view(dtype)
+    return panels.reshape(shape)
 
 
 def pack(codes: Array, panels: Array | None = None) -> Array:
