@@ -16,6 +16,7 @@ from playwright.sync_api import Browser, sync_playwright
 ROOT = Path(__file__).parent.parent
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 STREAMLIT = (sys.executable, "-m", "streamlit", "run")
+AS_ON_CLOUD = (sys.executable, "-P", str(ROOT / "benchmarks" / "cloud.py"), "run")
 
 
 class Server(NamedTuple):
@@ -62,12 +63,12 @@ def running(
 @contextmanager
 def serve(
     *options: str,
-    command: Sequence[str] = (*STREAMLIT, "app.py"),
+    command: Sequence[str] = (*AS_ON_CLOUD, "app.py"),
     port: int | None = None,
     cwd: Path = ROOT,
     env: Mapping[str, str] | None = None,
 ) -> Iterator[Server]:
-    """Run a fresh Streamlit server with extra command-line `options`."""
+    """Run a fresh Streamlit server, set up as Community Cloud would, with extra `options`."""
     port = port or free_port()
     local = ["--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true"]
     with running([*command, *local, *options], port, cwd, env) as server:
@@ -77,7 +78,8 @@ def serve(
 def serve_plain() -> AbstractContextManager[Server]:
     """Run the baseline app, away from this project's Streamlit settings."""
     folder = ROOT / "benchmarks" / "plain"
-    return serve("--browser.gatherUsageStats=false", cwd=folder, env={"PYTHONPATH": str(ROOT)})
+    command, env = (*STREAMLIT, "app.py"), {"PYTHONPATH": str(ROOT)}
+    return serve("--browser.gatherUsageStats=false", command=command, cwd=folder, env=env)
 
 
 @contextmanager

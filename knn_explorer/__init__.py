@@ -2,10 +2,6 @@
 
 from pathlib import Path
 
-from knn_explorer.server.memory import tune_allocator
-
-tune_allocator()
-
 PACKAGE = Path(__file__).parent
 SITE = PACKAGE / "site" if (PACKAGE / "site").is_dir() else PACKAGE.parent
 """The folder of app.py: inside the package when installed, and above it in a checkout."""

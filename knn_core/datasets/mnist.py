@@ -10,6 +10,8 @@ from knn_core.arrays import Pixels
 
 ImageSplit = tuple[tuple[Pixels, Pixels], tuple[Pixels, Pixels]]
 
+BYTES = 70_000 * (28 * 28 + 1)
+
 _loading = Lock()
 
 
@@ -28,6 +30,11 @@ def shared_mnist() -> ImageSplit:
     """Return the one read-only copy of MNIST that all threads of this process share."""
     with _loading:
         return _read_only_mnist()
+
+
+def is_loaded() -> bool:
+    """Return whether the shared copy is in memory."""
+    return _read_only_mnist.cache_info().currsize > 0
 
 
 @cache

@@ -13,12 +13,18 @@ from knn_core.datasets.mnist import ImageSplit, shared_mnist
 from knn_core.images import METHODS, VALIDATION_ROWS, ImageKNN
 from knn_core.neighbors import Neighbors
 from knn_explorer.server import jobs
+from knn_explorer.server.memory import MB
 
 T = TypeVar("T")
 
 DIGITS = tuple("0123456789")
 MAX_IMAGE_K = 50
 WIDTH = MAX_IMAGE_K + 1  # One more than any k, to tell whether the next image was as close.
+
+# The most that each step adds to the server, as `python -m benchmarks.load needs` measures it.
+_DOWNLOAD_NEEDS = 100 * MB
+_MODEL_NEEDS = 60 * MB
+_SEARCH_NEEDS = 40 * MB
 
 
 class ImageSet(NamedTuple):
@@ -85,7 +91,8 @@ def images_of(setup: Setup) -> ImageSplit | None:
     image_set = setup.image_set
     if image_set.is_shipped:
         return image_set.load(lambda _: None)
-    return jobs.shared("downloads", setup.images, f"Downloading {image_set.title}", image_set.load)
+    label = f"Loading {image_set.title}"
+    return jobs.model("image sets", setup.images, label, image_set.load, needs=_DOWNLOAD_NEEDS)
 
 
 def model_of(setup: Setup, data: ImageSplit) -> ImageKNN | None:
@@ -97,7 +104,7 @@ def model_of(setup: Setup, data: ImageSplit) -> ImageKNN | None:
         return model
 
     label = f"Preparing {len(data[0][0]):,} training images ({setup.title})"
-    return jobs.shared("models", setup, label, fit, keep=len(METHODS))
+    return jobs.model("models", setup, label, fit, needs=_MODEL_NEEDS)
 
 
 def test_table(setup: Setup, data: ImageSplit) -> Neighbors | None:
@@ -121,26 +128,28 @@ def trials_of(setup: Setup, data: ImageSplit) -> Trials | None:
 
 
 def from_model(
-    shelf: str,
+    kind: str,
     name: str,
     setup: Setup,
     data: ImageSplit,
     label: str,
     work: Callable[[ImageKNN, Progress], T],
-    keep: int = 8,
+    keep: int = 0,
+    *,
+    needs: int = _SEARCH_NEEDS,
 ) -> T | None:
     """Return the shared result of `work(model, progress)`, or `None` while it is under way."""
     # A result outlives its model, so ask for the model only when there is work to do.
-    known: T | None = jobs.finished(shelf, (setup, name))
+    known: T | None = jobs.finished(kind, (setup, name))
     model = model_of(setup, data) if known is None else None
     if model is None:
         return known
-    return jobs.shared(shelf, (setup, name), label, partial(work, model), keep)
+    return jobs.shared(kind, (setup, name), label, partial(work, model), needs=needs)
 
 
-def _searched(setup: Setup, data: ImageSplit, kind: str, queries: Pixels) -> Neighbors | None:
+def _searched(setup: Setup, data: ImageSplit, part: str, queries: Pixels) -> Neighbors | None:
     def search(model: ImageKNN, progress: Progress) -> Neighbors:
         return model.kneighbors(queries, WIDTH, progress)
 
-    label = f"Finding the neighbors of {len(queries):,} {kind} images ({setup.title})"
-    return from_model("tables", kind, setup, data, label, search)
+    label = f"Finding the neighbors of {len(queries):,} {part} images ({setup.title})"
+    return from_model("tables", part, setup, data, label, search)

@@ -6,6 +6,7 @@ uploads all count. Work makes a `Claim` for the bytes that it will add, and star
 
 import gc
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -18,6 +19,7 @@ from knn_explorer.server import cache, memory, users
 from knn_explorer.server.memory import MB
 
 HEADROOM = 40 * MB  # For drawing pages, which makes no claim. docs/capacity.md measures it.
+LEAST_SERVER = 280 * MB  # What a server holds with every cache empty and no users.
 SMALL = 4 * MB  # Work this small may use half of the headroom, so that a full server answers.
 AT_ONCE = 2  # Claims of one kind and of like size that run together: a host has two cores.
 PASSED_FOR = 10.0  # Seconds that smaller work may go ahead of a claim.
@@ -40,8 +42,15 @@ class Claim:
     start: Callable[[], None]
     refuse: Callable[[str], None]
     is_wanted: Callable[[], bool] = lambda: True
+    leaves: int = 0
+    """Further bytes that must be free for it to start."""
     short_of_memory: bool = False
     made: float = field(default_factory=time.monotonic)
+
+    @property
+    def room(self) -> int:
+        """The bytes that must be free for it to start."""
+        return self.size + self.leaves
 
     @property
     def overdue(self) -> bool:
@@ -49,19 +58,23 @@ class Claim:
         return time.monotonic() - self.made > PASSED_FOR
 
 
+def _in_use() -> int:
+    return memory.resident() + memory.not_yet_loaded()
+
+
 class Budget:
     """Starts claims as they fit into `limit` bytes. `measure` gives the bytes in use."""
 
-    def __init__(self, limit: int, measure: Callable[[], int] = memory.resident):
+    def __init__(self, limit: int, measure: Callable[[], int] = _in_use):
         self.limit = limit
         self._measure = measure
         self._lock = threading.Lock()
         self._changed = threading.Event()
         self._waiting: list[Claim] = []
         self._running: list[Claim] = []
-        self._at_start = measure()
-        self._held = self._at_start  # The bytes in use, but for what running claims have taken.
+        self._held = measure()  # The bytes in use, but for what running claims have taken.
         self._swept = time.monotonic()
+        self._released_code = -math.inf
 
     def request(self, claim: Claim) -> None:
         """Put a claim in the queue."""
@@ -113,7 +126,7 @@ class Budget:
         with self._lock:
             waiting = list(self._waiting)
         return sorted(
-            waiting, key=lambda claim: (0, claim.made) if claim.overdue else (1, claim.size)
+            waiting, key=lambda claim: (0, claim.made) if claim.overdue else (1, claim.room)
         )
 
     def _start_what_fits(self) -> None:
@@ -121,8 +134,8 @@ class Budget:
         for claim in self._queue():
             if not claim.is_wanted():
                 self.release(claim)
-            elif claim.size > self.limit - HEADROOM - self._at_start and claim.size > SMALL:
-                self._refuse(claim, self._at_start)
+            elif claim.room > self.limit - HEADROOM - LEAST_SERVER:
+                self._refuse(claim, LEAST_SERVER)
             elif not self._has_turn(claim):
                 claim.short_of_memory = False
             elif saving_up and claim.size > SMALL:
@@ -148,7 +161,7 @@ class Budget:
 
     def _shortfall(self, claim: Claim) -> int:
         allowance = HEADROOM // 2 if claim.size <= SMALL else 0
-        return claim.size - allowance - self.free()
+        return claim.room - allowance - self.free()
 
     def _fits(self, claim: Claim) -> bool:
         return self._shortfall(claim) <= 0
@@ -163,12 +176,15 @@ class Budget:
         """Drop what can be rebuilt, and then what departed users left, until enough is free."""
         memory.give_back()
         while (missing := shortfall()) > 0:
-            if cache.drop_some(missing, unused_for):
+            if time.monotonic() - self._released_code > SWEEP_EVERY:
+                memory.release_library_code()
+                self._released_code = time.monotonic()
+            elif cache.drop_some(missing, unused_for):
                 memory.give_back()
             elif users.end_departed(RECONNECT, most=10):
                 time.sleep(0.05)  # Streamlit closes them on its own thread.
                 self._sweep()
-            elif time.monotonic() - self._swept > RECONNECT:
+            elif time.monotonic() - self._swept > PASSED_FOR:
                 self._sweep()
             else:
                 return False
@@ -176,9 +192,12 @@ class Budget:
 
     def _can_never_fit(self, claim: Claim) -> bool:
         """Whether it would not fit even if all others left, with all that they hold."""
-        if self._is_busy() or not claim.overdue:
+        could_be_freed = cache.total_size() + users.held_by_all()
+        if self._is_busy() or self._shortfall(claim) <= could_be_freed:
             return False
-        return self._shortfall(claim) > cache.total_size() + users.held_by_all()
+        self._sweep()
+        memory.release_library_code()
+        return self._shortfall(claim) > could_be_freed
 
     def _start(self, claim: Claim) -> None:
         with self._lock:
@@ -191,7 +210,7 @@ class Budget:
     def _refuse(self, claim: Claim, own_size: int) -> None:
         spare = max(0, self.limit - HEADROOM - own_size)
         claim.refuse(
-            f"This needs about {claim.size / MB:,.0f} MB of memory, and the server can spare "
+            f"This needs about {claim.room / MB:,.0f} MB of memory, and the server can spare "
             f"{spare / MB:,.0f} MB of its {self.limit / MB:,.0f} MB at most. Try something "
             "smaller, or run kNN Explorer on a computer with more memory."
         )

@@ -185,17 +185,6 @@ def in_turn(keys: Iterable[Key], ask: Callable[[Key], T | None]) -> dict[Key, T]
     return results
 
 
-def forget_pending() -> None:
-    """Let AppTest wait for results."""
-    global GRACE
-    if st.get_option("global.appTest"):
-        GRACE = 240
-
-
-def wait_for_pending() -> None:
-    """Do nothing: bars move by themselves."""
-
-
 def _ask(
     kind: str,
     key: Hashable,

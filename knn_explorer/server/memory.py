@@ -1,12 +1,16 @@
 """How much memory this process may use and does use, and how freed memory gets back."""
 
 import ctypes
+import mmap
 import os
 import platform
+import sys
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
+
+from knn_core.datasets import mnist
 
 MB = 1_000_000
 LIMIT_VARIABLE = "KNN_EXPLORER_MEMORY_MB"
@@ -16,6 +20,9 @@ OWN_CGROUPS = Path("/proc/self/cgroup")
 
 _LIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8  # From glibc's malloc.h.
+_LARGE_LIBRARY = 500_000  # Bytes in memory. Smaller ones add up to little, and some get unloaded.
+# Measured on Linux. Numba loads the second when it first runs compiled code.
+_LOADED_ON_USE = {"sklearn": 130 * MB, "numba": 55 * MB, "numba.np.linalg": 65 * MB}
 
 
 def limit() -> int:
@@ -68,7 +75,7 @@ def resident() -> int:
 
 
 def tune_allocator() -> None:
-    """Keep glibc from holding on to freed memory. This works only before many threads have run.
+    """Keep glibc from holding on to freed memory.
 
     Left alone, it gives each thread a pool of its own, and keeps freed arrays of up to 32 MB.
     """
@@ -83,8 +90,22 @@ def give_back() -> None:
         _LIBC.malloc_trim(0)
 
 
-def start_sweeping() -> None:
-    """Set the process up."""
-    from knn_explorer.server.startup import set_up
+def release_library_code() -> None:
+    """Let go of the pages of compiled libraries, much of which ran only while they loaded.
 
-    set_up()
+    The system does the same when memory runs out, and reads a page back when it is next used.
+    Only pages that are read-only and equal to their file are touched.
+    """
+    if not _LIBC:
+        return
+    for part in psutil.Process().memory_maps(grouped=False):
+        is_clean = "w" not in part.perms and part.anonymous == 0 and part.swap == 0
+        if is_clean and ".so" in part.path and part.rss > _LARGE_LIBRARY:
+            start, end = (int(address, 16) for address in part.addr.split("-"))
+            _LIBC.madvise(ctypes.c_void_p(start), ctypes.c_size_t(end - start), mmap.MADV_DONTNEED)
+
+
+def not_yet_loaded() -> int:
+    """Return the bytes of what any page may load at any moment, with no claim, and then keeps."""
+    libraries = sum(size for module, size in _LOADED_ON_USE.items() if module not in sys.modules)
+    return libraries + (0 if mnist.is_loaded() else mnist.BYTES)

@@ -58,13 +58,15 @@ def _arrive() -> User:
 
 def departed() -> list[User]:
     """Return the users whose tab is not connected, those who left first at the front."""
-    if not runtime.exists():
+    try:
+        server = runtime.get_instance()
+    except RuntimeError:  # There is no server, as in a test.
         return []
     with _lock:
         users = list(_users)
     gone = []
     for user in users:
-        if runtime.get_instance().is_active_session(user.session_id):
+        if server.is_active_session(user.session_id):
             user.last_seen = time.monotonic()
         else:
             gone.append(user)
