@@ -1,18 +1,21 @@
 """Sentences with or without labels: the sample, pasted lines, and the columns of a table."""
 
+import csv
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from importlib.resources import files
-from io import BytesIO
+from io import BytesIO, StringIO
+from itertools import islice
+from statistics import median
 
-import charset_normalizer
 import pandas as pd
 
 from knn_core.arrays import Progress
 from knn_core.tables.labels import as_label, label_key, tidy
 from knn_core.tables.notes import count, quote
 from knn_core.tables.reading.table import Format, load_table
+from knn_core.tables.reading.text_files import find_encoding
 
 # At these limits the embeddings take 38 MB, and about a minute of one core.
 MAX_SENTENCES = 25_000
@@ -20,6 +23,8 @@ MAX_CHARACTERS = 2_000_000
 MAX_LABELS = 200
 MAX_FILE_MEGABYTES = 5
 
+_WORKBOOK_ENDINGS = (".xlsx", ".xls", ".ods")
+_ROWS_SAMPLED = 1000  # Enough to tell what a column holds.
 _LONGEST_LABEL = 40  # Characters. What is longer is taken for a part of the sentence.
 _LABEL_HEADINGS = {"label", "labels", "class", "category", "topic", "intent", "sentiment", "target"}
 _TEXT_HEADINGS = {"text", "texts", "sentence", "sentences", "review", "message", "comment"}
@@ -70,21 +75,32 @@ def read_lines(text: str) -> Corpus:
 
 
 def read_file(name: str, data: bytes, progress: Progress | None = None) -> pd.DataFrame:
-    """Return a file's columns as text. A .txt file is read as pasted lines are."""
+    """Return a file's columns as text, with notes in `attrs`. A .txt is read as pasted lines."""
+    if name.lower().endswith(_WORKBOOK_ENDINGS):
+        return _read_table(data, progress)
+    encoding = find_encoding(data)
+    try:
+        text = data.decode(encoding).removeprefix("\ufeff")
+    except UnicodeError as error:
+        raise ValueError("The file is not text. Save it as “CSV UTF-8”.") from error
     if name.lower().endswith(".txt"):
-        text = charset_normalizer.from_bytes(data).best()
-        if text is None:
-            raise ValueError("The file is not text.")
-        corpus = read_lines(str(text))
-        frame = pd.DataFrame({"text": corpus.texts})
-        if corpus.labels:
-            frame["label"] = corpus.labels
-        frame.attrs["notes"] = corpus.notes
-        return frame
-    table = load_table(BytesIO(data), Format(), progress)
-    _check_size(len(table.frame), 0)
-    frame = table.frame.map(as_label, na_action="ignore").astype(object).fillna("")
-    frame.attrs["notes"] = tuple(str(note) for note in table.notes if note.caution)
+        frame = as_frame(read_lines(text))
+    elif _has_columns(text):
+        frame = _read_table(text.encode(), progress)
+    else:  # A comma in such a file is part of a sentence, whether or not it is in quotes.
+        frame = _one_column([",".join(cells) for cells in _rows(text, ",")])
+    if not encoding.startswith("utf"):
+        guess = f"Read as {encoding} text. If letters look wrong, save the file as UTF-8."
+        frame.attrs["notes"] = (guess, *frame.attrs["notes"])
+    return frame
+
+
+def as_frame(corpus: Corpus) -> pd.DataFrame:
+    """Return sentences in the form that `read_file` gives."""
+    frame = pd.DataFrame({"text": corpus.texts}, dtype=object)
+    if corpus.labels:
+        frame["label"] = corpus.labels
+    frame.attrs["notes"] = corpus.notes
     return frame
 
 
@@ -106,9 +122,50 @@ def from_columns(frame: pd.DataFrame, text: str, label: str | None) -> Corpus:
     return replace(corpus, notes=(*frame.attrs.get("notes", ()), *corpus.notes))
 
 
+def _read_table(data: bytes, progress: Progress | None) -> pd.DataFrame:
+    table = load_table(BytesIO(data), Format(), progress)
+    _check_size(len(table.frame), 0)
+    is_one_column = table.frame.shape[1] == 1
+    if is_one_column:
+        table = load_table(BytesIO(data), Format(header=False))
+    frame = table.frame.map(as_label, na_action="ignore").astype(object).fillna("")
+    if is_one_column:
+        return _one_column(frame.iloc[:, 0].tolist())
+    frame.attrs["notes"] = tuple(str(note) for note in table.notes if note.caution)
+    return frame
+
+
+def _rows(text: str, separator: str) -> Iterator[list[str]]:
+    """Yield the rows that are not blank."""
+    try:
+        yield from filter(any, csv.reader(StringIO(text, newline=""), delimiter=separator))
+    except csv.Error as error:
+        raise ValueError("A quotation mark is never closed, or a cell is too long.") from error
+
+
+def _has_columns(text: str) -> bool:
+    """Whether most of the first rows hold a separator, and no heading says otherwise."""
+    if label_key(text.lstrip().partition("\n")[0]) in _TEXT_HEADINGS:
+        return False
+    for separator in ",;\t|":
+        widths = [len(row) for row in islice(_rows(text, separator), _ROWS_SAMPLED)]
+        if 2 * sum(width > 1 for width in widths) > len(widths):
+            return True
+    return False
+
+
+def _one_column(cells: list[str]) -> pd.DataFrame:
+    """Take a first cell of a single word, above sentences, for a heading."""
+    word_counts = [len(cell.split()) for cell in cells[:_ROWS_SAMPLED]]
+    if len(cells) > 1 and word_counts[0] == 1 and median(word_counts[1:]) > 1:
+        corpus = _corpus(cells[1:], None)
+        return as_frame(replace(corpus, notes=(f"{quote(cells[0])} is a heading.", *corpus.notes)))
+    return as_frame(_corpus(cells, None))
+
+
 def _count_letters(cells: pd.Series) -> int:
-    """Count the letters in a column's distinct cells, among the first thousand."""
-    return sum(char.isalpha() for cell in set(cells[:1000]) for char in cell)
+    """Count the letters in a column's distinct cells, among the first rows."""
+    return sum(char.isalpha() for cell in set(cells[:_ROWS_SAMPLED]) for char in cell)
 
 
 def _cut(line: str, mark: str, label_first: bool) -> tuple[str, str]:
