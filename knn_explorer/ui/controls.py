@@ -4,7 +4,10 @@ A view may offer less than a setting allows, such as k up to the number of point
 the nearest value that it has, and leaves the user's choice as it is for the other views.
 """
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import streamlit as st
@@ -14,9 +17,22 @@ from knn_explorer.state.address import hidden
 from knn_explorer.state.model import MetricSettings, VoteSettings
 from knn_explorer.state.settings import Choice, Flag, N, Number, Setting
 from knn_explorer.ui import unseen
+from knn_explorer.ui.components import slider as live_slider
+from knn_explorer.ui.components.bridge import control_key
+from knn_explorer.ui.components.slider import Stop
 
-_EVEN_STEPS = 200  # A slider with more values than this takes longer steps as it goes up.
-_ROUND_NUMBERS = (*range(1, 50), *range(50, 100, 5), *range(100, 500, 25), *range(500, 9999, 250))
+_MAX_EVEN_STEPS = 200  # More would each be under a pixel wide on a phone.
+_ROUND_NUMBERS = (
+    *range(1, 50),
+    *range(50, 100, 5),
+    *range(100, 200, 10),
+    *range(200, 500, 25),
+    *range(500, 1000, 50),
+    *range(1000, 10_000, 250),
+)
+# The scale is log(value + 2). A pure logarithm would give an eighth of the track to "1 or 2".
+_LOG_OFFSET = 2
+_STEPS_AHEAD = 5  # A held stepper makes about as many steps while a slow network answers one.
 
 
 def bar() -> DeltaGenerator:
@@ -37,28 +53,29 @@ def more(*groups: Callable[[], object]) -> None:
             unseen.sight().is_under_more = False
 
 
-def slider(setting: Number[N], high: N | None = None) -> N:
-    """Draw a slider that ends at `high`, or at the setting's own limit."""
-    low: N = setting.low
+def slider(setting: Number[N], high: N | None = None, stepper: bool = False) -> N:
+    """Draw a slider that ends at `high`, or at the setting's own limit, and reports a drag.
+
+    With a `stepper`, which k always has, it gives most room to small values and has buttons that
+    go by one.
+    """
+    high = setting.high if high is None else min(high, setting.high)
+    value, is_k = min(setting.value, high), setting.key == "k"
+    stepper = stepper or is_k
+    stops = _number_stops(setting.low, max(high, setting.low), setting.step, stepper)
+    _draw_slider(setting, stops, value, stepper, is_k)
+    return value
+
+
+def reachable(setting: Number[int], high: int | None = None) -> list[int]:
+    """Return the values that k's slider can come to before the server answers, in order.
+
+    These are its stops, which include every value up to 50, and a few steps from where it is.
+    """
     high = setting.high if high is None else min(high, setting.high)
     value = min(setting.value, high)
-    if setting.key in hidden():
-        return value
-    if (high - low) / setting.step > _EVEN_STEPS:
-        steps = sorted({value, high, *(step for step in _ROUND_NUMBERS if low <= step < high)})
-        st.select_slider(options=steps, value=value, **_wiring(setting, value))
-    else:
-        step, fixed = type(low)(setting.step), high <= low
-        st.slider(
-            min_value=low,
-            max_value=low + step if fixed else high,
-            value=value,
-            step=step,
-            format="%g",
-            disabled=fixed,
-            **_wiring(setting, value),
-        )
-    return value
+    near = range(max(setting.low, value - _STEPS_AHEAD), min(high, value + _STEPS_AHEAD) + 1)
+    return sorted({*_round_numbers(setting.low, high), *near})
 
 
 def number(setting: Number[int], high: int | None = None, labelled: bool = True) -> int:
@@ -107,13 +124,10 @@ def select(
 
 def scale(setting: Choice) -> str:
     """Draw a slider over options that come in an order."""
-    if setting.key not in hidden():
-        st.select_slider(
-            options=list(setting.options),
-            value=setting.value,
-            format_func=setting.options.__getitem__,
-            **_wiring(setting, setting.value),
-        )
+    last = max(len(setting.options) - 1, 1)
+    titles = enumerate(setting.options.items())
+    stops = [Stop(option, number / last, title) for number, (option, title) in titles]
+    _draw_slider(setting, stops, setting.value)
     return setting.value
 
 
@@ -162,10 +176,56 @@ def vote(settings: VoteSettings) -> None:
     select(settings.ties, width=None)
 
 
+def _draw_slider(
+    setting: Setting[Any],
+    stops: Sequence[Stop],
+    value: float | str,
+    stepper: bool = False,
+    is_k: bool = False,
+) -> None:
+    def choose(text: str) -> None:
+        with suppress(ValueError):  # Only a damaged message holds a value that was not offered.
+            setting.set(setting.parse(text))
+
+    if setting.key in hidden():
+        return
+    unseen.note_control(setting)
+    live_slider.slider(
+        control_key(setting.key),
+        setting.label,
+        stops,
+        value,
+        choose,
+        stepper=stepper,
+        test_id="knn-k" if is_k else None,
+        help=setting.help,
+    )
+
+
+@lru_cache(maxsize=64)
+def _number_stops(low: float, high: float, step: float, favors_small: bool) -> list[Stop]:
+    count = round((high - low) / step)
+    values: Sequence[float]
+    if favors_small or count > _MAX_EVEN_STEPS:
+        values = _round_numbers(low, high)
+        places = [math.log(value - low + 1 + _LOG_OFFSET) for value in values]
+    else:
+        values = places = [round(low + number * step, 9) for number in range(count + 1)]
+    length = places[-1] - places[0] or 1
+    return [
+        Stop(value, round((place - places[0]) / length, 4), f"{value:,g}")
+        for value, place in zip(values, places, strict=True)
+    ]
+
+
+def _round_numbers(low: N, high: N) -> list[N]:
+    return sorted({low, high, *(number for number in _ROUND_NUMBERS if low < number < high)})
+
+
 def _wiring(setting: Setting[Any], value: object, label: str | None = None) -> dict[str, Any]:
     """Return the arguments that make a widget follow its setting and write back to it."""
     unseen.note_control(setting)
-    key = f"control-{setting.key}"
+    key = control_key(setting.key)
     if st.session_state.get(key, value) != value:
         st.session_state[key] = value
     return {

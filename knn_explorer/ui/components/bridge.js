@@ -27,9 +27,30 @@ const tab = (window.knnTab ??= Object.assign(new EventTarget(), {
   session: null,
   busy: new Set(), // The channels that wait for an answer.
   late: new Set(), // The channels whose answer is overdue.
+  previews: new Map(), // The values of the sliders that are ahead of the server, by control.
   stale: null, // Why the answers on screen may be out of date, if they may.
 }));
 const announce = (name, detail) => tab.dispatchEvent(new CustomEvent(name, { detail }));
+
+// Says where a slider is until the server has caught up, and `null` then.
+function preview(control, value) {
+  if (value === null) tab.previews.delete(control);
+  else tab.previews.set(control, value);
+  announce("preview", control);
+}
+
+// Calls back once no script is running, which may be at once.
+function afterRun(callback) {
+  const app = document.querySelector("[data-testid=stApp]");
+  const check = () => {
+    if (app.dataset.testScriptState !== "notRunning") return;
+    observer.disconnect();
+    callback();
+  };
+  const observer = new MutationObserver(check);
+  observer.observe(app, { attributeFilter: ["data-test-script-state"] });
+  check();
+}
 
 const LATE_MS = 400; // After this long without its answer, what is on screen is marked as stale.
 const RETRY_MS = 3000;
@@ -42,6 +63,8 @@ class Channel {
   attempts = 0;
   waiting = null;
   flying = null;
+  waitsForRunEnd = false; // Whether a message counts as answered only when its run has ended.
+  onIdle = () => {};
 
   get idle() {
     return !this.waiting && !this.flying;
@@ -72,10 +95,24 @@ class Channel {
   };
 
   answered(id) {
-    if (this.flying?.id !== id) return;
+    const land = () => {
+      if (this.flying?.id !== id) return;
+      this.stopWaiting();
+      this.flying = null;
+      this.flush();
+      if (this.idle) this.onIdle();
+    };
+    if (!this.flying || this.flying.id !== id) return;
+    if (this.waitsForRunEnd) afterRun(land);
+    else land();
+  }
+
+  // Gives up on what is unanswered, when the component leaves the page.
+  close() {
     this.stopWaiting();
-    this.flying = null;
-    this.flush();
+    if (this.idle) return;
+    this.flying = this.waiting = null;
+    this.onIdle();
   }
 
   stopWaiting() {
@@ -86,6 +123,13 @@ class Channel {
   }
 }
 
+// Python may send along what to show at each value of a slider. While that slider is ahead of the
+// server, the answer for its value is laid over the payload.
+function withAnswerAhead(payload) {
+  const { control, answers } = payload.ahead ?? {};
+  return { ...payload, ...answers?.[tab.previews.get(control)] };
+}
+
 // `setup(root, channel)` runs once, and returns the function that draws each new payload.
 function component(setup) {
   return ({ parentElement, data, setStateValue, setTriggerValue }) => {
@@ -93,21 +137,27 @@ function component(setup) {
       const root = parentElement.appendChild(html("div", { class: "root" }));
       const channel = new Channel();
       const markStale = () => set(root, { "data-stale": tab.stale, "aria-busy": tab.stale && true });
-      parentElement.knn = { channel, markStale, update: setup(root, channel) };
+      const update = setup(root, channel);
+      const draw = () => update(withAnswerAhead(parentElement.knn.payload));
+      const follow = ({ detail }) => detail === parentElement.knn.payload.ahead?.control && draw();
+      parentElement.knn = { channel, markStale, draw, follow };
       markStale();
     }
-    const { channel, markStale, update } = parentElement.knn;
+    const { channel, markStale, draw, follow } = parentElement.knn;
     const payload = JSON.parse(new TextDecoder().decode(data));
+    parentElement.knn.payload = payload;
     tab.addEventListener("restored", channel.post);
     tab.addEventListener("stale", markStale);
+    tab.addEventListener("preview", follow);
     channel.setState = setStateValue;
     channel.setTrigger = setTriggerValue;
     channel.answered(payload.answered);
-    update(payload);
+    draw();
     return () => {
-      channel.stopWaiting();
+      channel.close();
       tab.removeEventListener("restored", channel.post);
       tab.removeEventListener("stale", markStale);
+      tab.removeEventListener("preview", follow);
     };
   };
 }

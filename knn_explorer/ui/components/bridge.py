@@ -1,15 +1,33 @@
 """Mounts components and receives their numbered messages. `bridge.js` is the other end."""
 
 import json
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 
 from knn_explorer.state.session import remembered, session_id, session_value
 
 Message = dict[str, Any]
+
+
+class Ahead(NamedTuple):
+    """What a component shows at other values of a slider, so that it need not wait for a run.
+
+    Attributes:
+        setting_key: The key of the slider's setting.
+        answers: By value, the entries of the payload that differ there.
+    """
+
+    setting_key: str
+    answers: Mapping[Any, Mapping[str, Any]]
+
+
+def control_key(setting_key: str) -> str:
+    """Return the key of the widget or component that controls a setting."""
+    return f"control-{setting_key}"
 
 
 def receive(key: str) -> Message | None:
@@ -26,9 +44,21 @@ def receive(key: str) -> Message | None:
     return message
 
 
-def mount(name: str, key: str, data: dict[str, Any]) -> None:
-    """Draw the component whose files are `name`.js and `name`.css."""
-    _component(name)(key=key, data=_payload(key, data), on_message_change=lambda: None)
+def mount(
+    name: str,
+    key: str,
+    data: dict[str, Any],
+    ahead: Ahead | None = None,
+    on_message: Callable[[], None] = lambda: None,
+) -> None:
+    """Draw the component whose files are `name`.js and `name`.css.
+
+    `on_message` is called before the run that a message starts.
+    """
+    if ahead:
+        control = control_key(ahead.setting_key)
+        data = {**data, "ahead": {"control": control, "answers": ahead.answers}}
+    _component(name)(key=key, data=_payload(key, data), on_message_change=on_message)
 
 
 def mount_with_trigger(name: str, key: str, data: dict[str, Any]) -> str | None:
@@ -43,7 +73,8 @@ def mount_with_trigger(name: str, key: str, data: dict[str, Any]) -> str | None:
 
 def _payload(key: str, data: dict[str, Any]) -> bytes:
     # Streamlit would send a dict that is not valid JSON as one string, without a word.
-    return json.dumps({**data, "answered": _answered().get(key)}, allow_nan=False).encode()
+    content = {**data, "answered": _answered().get(key)}
+    return json.dumps(content, allow_nan=False, separators=(",", ":")).encode()
 
 
 def _component(name: str) -> Any:
