@@ -59,6 +59,7 @@ def slider(setting: Number[N], high: N | None = None, stepper: bool = False) -> 
     With a `stepper`, which k always has, it gives most room to small values and has buttons that
     go by one.
     """
+    _take_move(setting)
     high = setting.high if high is None else min(high, setting.high)
     value, is_k = min(setting.value, high), setting.key == "k"
     stepper = stepper or is_k
@@ -124,6 +125,7 @@ def select(
 
 def scale(setting: Choice) -> str:
     """Draw a slider over options that come in an order."""
+    _take_move(setting)
     last = max(len(setting.options) - 1, 1)
     titles = enumerate(setting.options.items())
     stops = [Stop(option, number / last, title) for number, (option, title) in titles]
@@ -183,10 +185,6 @@ def _draw_slider(
     stepper: bool = False,
     is_k: bool = False,
 ) -> None:
-    def choose(text: str) -> None:
-        with suppress(ValueError):  # Only a damaged message holds a value that was not offered.
-            setting.set(setting.parse(text))
-
     if setting.key in hidden():
         return
     unseen.note_control(setting)
@@ -195,11 +193,18 @@ def _draw_slider(
         setting.label,
         stops,
         value,
-        choose,
+        lambda: _take_move(setting),
         stepper=stepper,
         test_id="knn-k" if is_k else None,
         help=setting.help,
     )
+
+
+def _take_move(setting: Setting[Any]) -> None:
+    """Set what the slider has reported, if it is new."""
+    if (text := live_slider.moved_to(control_key(setting.key))) is not None:
+        with suppress(ValueError):  # Only a damaged message holds a value that was not offered.
+            setting.set(setting.parse(text))
 
 
 @lru_cache(maxsize=64)

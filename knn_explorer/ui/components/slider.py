@@ -14,26 +14,27 @@ class Stop(NamedTuple):
     title: str
 
 
+def moved_to(key: str) -> str | None:
+    """Return the text of the value that the slider has just been moved to, if it has."""
+    message = bridge.receive(key)
+    return str(message["value"]) if message else None
+
+
 def slider(
     key: str,
     label: str,
     stops: Sequence[Stop],
     value: float | str,
-    choose: Callable[[str], None],
+    on_move: Callable[[], None],
     *,
     stepper: bool = False,
     test_id: str | None = None,
     help: str | None = None,
 ) -> None:
-    """Draw a slider. `choose` gets the text of a new value, before the run that the move starts.
+    """Draw a slider. `on_move` is called before the run that a move starts.
 
     A `stepper` adds buttons that go by one, as the arrow keys then do, also between the stops.
     """
-
-    def take_message() -> None:
-        if message := bridge.receive(key):
-            choose(str(message["value"]))
-
     data = {
         "control": key,
         "label": label,
@@ -43,4 +44,4 @@ def slider(
         "testId": test_id,
         "help": help,
     }
-    bridge.mount("slider", key, data, on_message=take_message)
+    bridge.mount("slider", key, data, on_message=on_move)
