@@ -104,7 +104,7 @@ def _definitions_used_by(code: str) -> list[str]:
 @cache
 def _definitions() -> dict[str, str]:
     """Return the source of all that `_SOURCES` define, by name and without its imports."""
-    known = {}
+    known: dict[str, str] = {}
     for file in _SOURCES:
         source = file.read_text("utf-8")
         lines = source.splitlines()

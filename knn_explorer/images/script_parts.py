@@ -132,6 +132,6 @@ def deformation_distances(image: Pixels, others: Pixels) -> Array:
     for down, right in np.ndindex(2 * REACH + 1, 2 * REACH + 1):
         moved = theirs[:, :, down : down + height + 4, right : right + width + 4]
         gaps = np.square(own - moved).sum(axis=1)
-        across = sum(gaps[:, :, step : step + width] for step in range(5))
+        across = np.asarray(sum(gaps[:, :, step : step + width] for step in range(5)))
         best = np.minimum(best, sum(across[:, step : step + height] for step in range(5)))
     return np.asarray(best.sum(axis=(1, 2), dtype=float) / 25)
