@@ -10,7 +10,7 @@ from time import perf_counter
 import numpy as np
 
 from benchmarks.harness import Server, serve, serve_plain
-from benchmarks.load.client import new_tab
+from benchmarks.load.client import new_tab, visit
 from benchmarks.load.users import PAGES, PlainStudent, Student
 from knn_explorer.server.budget import SWEEP_EVERY
 
@@ -54,14 +54,14 @@ def spread(times: list[float]) -> str:
 
 async def whole_class() -> None:
     with serve() as server:
-        await visit(server, *PAGES)
+        await visit(server.url, *PAGES)
         print(f"100 users: {spread(await lesson(server, 100, 30))}")
         print(f"Peak memory: {server.megabytes(peak=True):.0f} MB")
         others = "limits", "mnist?metric=manhattan", "choose_k?source=images", "your_data"
-        await visit(server, *others, "dimensions", "limits?view=ladder")
+        await visit(server.url, *others, "dimensions", "limits?view=ladder")
         await lesson(server, 100, 5)
         print(f"With all pages and four methods: {server.megabytes(peak=True):.0f} MB")
-        await visit(server, "mnist?method=learned")
+        await visit(server.url, "mnist?method=learned")
         await lesson(server, 100, 5)
         print(f"With Keras too: {server.megabytes(peak=True):.0f} MB")
 
@@ -74,7 +74,7 @@ async def capacity() -> None:
     ):
         held.append(0)
         with start() as server:
-            await visit(server, *PAGES)
+            await visit(server.url, *PAGES)
             for users in sizes:
                 times = await lesson(server, users, 15, kind)
                 print(f"{name}, {users} users: {spread(times)}")
@@ -88,7 +88,7 @@ async def cold() -> None:
     for users in (1, 30):
         start = perf_counter()
         with serve() as server:
-            shown = await asyncio.gather(*(visit(server, "mnist") for _ in range(users)))
+            shown = await asyncio.gather(*(visit(server.url, "mnist") for _ in range(users)))
             print(
                 f"{users} at a cold server: full accuracy {perf_counter() - start:.1f} s after "
                 f"launch, {server.cpu_seconds():.1f} s of CPU, {sum(shown)} saw progress"
@@ -97,10 +97,10 @@ async def cold() -> None:
 
 async def heavy() -> None:
     with serve() as server:
-        await visit(server, *PAGES)
+        await visit(server.url, *PAGES)
         print(f"30 users: {spread(await lesson(server, 30, 5))}")
         slow = ("choose_k?source=images&view=compare&method=deformation", "limits?view=ladder")
-        greedy = asyncio.create_task(visit(server, *slow))
+        greedy = asyncio.create_task(visit(server.url, *slow))
         print(f"Beside a heavy job: {spread(await lesson(server, 30, 5))}")
         if not greedy.cancel():
             raise RuntimeError("The heavy job ended before the class did.")
@@ -112,13 +112,13 @@ async def heavy() -> None:
 
 async def soak() -> None:
     with serve("--server.disconnectedSessionTTL=1") as server:
-        await visit(server, *PAGES)
+        await visit(server.url, *PAGES)
         print(f"Before: {server.megabytes():.0f} MB")
         for done in range(4000, 20_001, 4000):
             await lesson(server, 20, 200, pause=0)
             print(f"After {done:,} actions: {server.megabytes():.0f} MB")
         await asyncio.sleep(5)
-        await visit(server, "neighbors")  # Streamlit drops expired sessions at the next visit.
+        await visit(server.url, "neighbors")  # Streamlit drops expired sessions at the next visit.
         await asyncio.sleep(SWEEP_EVERY + 1)
         print(f"After all have left: {server.megabytes():.0f} MB")
 

@@ -2,9 +2,13 @@
 
 import asyncio
 import json
+import uuid
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any
+from http.client import HTTPConnection
+from http.cookies import SimpleCookie
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
@@ -14,34 +18,59 @@ from websockets.asyncio.client import ClientConnection, connect
 _PATIENCE = 300  # Seconds.
 
 
-class Tab:
-    """A session. After each action, `texts` and `payloads` hold what its last run drew."""
+class Widget(NamedTuple):
+    """A widget or a component on the page, and the fragment that drew it."""
 
-    def __init__(self, socket: ClientConnection) -> None:
+    id: str
+    kind: str
+    label: str
+    fragment: str
+
+
+class Tab:
+    """A session. An action returns when its slow work is done, unless `waits` is off.
+
+    `texts`, `payloads` and `widgets` hold what has been drawn since the last whole run.
+    """
+
+    def __init__(self, url: str, socket: ClientConnection) -> None:
         self.texts: list[str] = []
         self.payloads: dict[str, Any] = {}
-        self.saw_progress = False
-        self._socket = socket
-        self._page = self._query = ""
+        self.widgets: dict[str, Widget] = {}
+        self.bars: set[str] = set()
+        """The text of every progress bar that this tab has seen."""
+        self.waits = True
+        self._url, self._socket = url, socket
+        self._page = self._query = self._session = ""
         self._messages = 0
-        self._widgets: dict[str, tuple[str, str]] = {}
         self._states: dict[str, WidgetState] = {}
+        self._timers: dict[str, float] = {}
+        self._working: list[str] = []
+        self._cached: dict[str, ForwardMsg] = {}
 
     async def open(self, address: str) -> None:
-        """Go to a page, as in "mnist?k=3"."""
+        """Go to a page, as in "mnist?v=2&k=3". It must not be the page that is open."""
         self._page, _, self._query = address.partition("?")
         self._states.clear()
-        await self._run("")
+        await self._act("")
 
     async def set(self, key: str, **value: Any) -> None:
         """Change the widget with this key. `value` names a field of `WidgetState`."""
-        widget, fragment = self._widgets[key]
-        self._states[key] = WidgetState(id=widget, **value)
-        await self._run(fragment)
+        widget = self.widgets[key]
+        self._states[key] = WidgetState(id=widget.id, **value)
+        await self._act(widget.fragment)
 
     async def slide(self, key: str, value: float) -> None:
-        """Move a slider."""
-        await self.set(key, double_array_value={"data": [value]})
+        """Move a slider, whether it is Streamlit's or a component."""
+        if self.widgets[key].kind == "slider":
+            await self.set(key, double_array_value={"data": [value]})
+        else:
+            await self.tell(key, value=value)
+
+    async def press(self, label: str) -> None:
+        """Click the button whose label starts so."""
+        key = next(key for key, widget in self.widgets.items() if widget.label.startswith(label))
+        await self.set(key, trigger_value=True)
 
     async def tell(self, key: str, **message: Any) -> None:
         """Send a component's message, and check that the answer is to this very message."""
@@ -51,39 +80,99 @@ class Tab:
         if self.payloads[key]["answered"] != message["id"]:
             raise ValueError(f"{key} answered another message")
 
-    async def _run(self, fragment: str) -> None:
-        request = BackMsg()
-        request.rerun_script.page_name = self._page
-        request.rerun_script.query_string = self._query
-        request.rerun_script.fragment_id = fragment
-        request.rerun_script.widget_states.widgets.extend(self._states.values())
-        await self._socket.send(request.SerializeToString())
+    async def upload(self, name: str, data: bytes) -> None:
+        """Send a file to the page's first uploader."""
+        key = next(key for key, widget in self.widgets.items() if widget.kind == "file_uploader")
+        file_id = uuid.uuid4().hex
+        await asyncio.to_thread(_put, self._url, f"{self._session}/{file_id}", name, data)
+        file = {"file_id": file_id, "name": name, "size": len(data)}
+        await self.set(key, file_uploader_state_value={"uploaded_file_info": [file]})
+
+    async def _act(self, fragment: str) -> None:
         async with asyncio.timeout(_PATIENCE):
-            while True:
-                reply = ForwardMsg.FromString(await self._socket.recv(decode=False))
-                kind = reply.WhichOneof("type")
-                if kind == "new_session":
-                    self.texts, self.payloads = [], {}
-                elif kind == "delta" and reply.delta.HasField("new_element"):
-                    self._read(reply.delta.new_element, reply.delta.fragment_id)
-                elif kind == "script_finished" and (
-                    reply.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
-                ):
-                    return
+            await self._run(fragment)
+            while self.waits and self._working:
+                await asyncio.sleep(self._timers[self._working[0]])
+                for bar in list(self._working):
+                    if bar in self._working:
+                        await self._run(bar, is_poll=True)
+
+    async def _run(self, fragment: str, is_poll: bool = False) -> None:
+        request = BackMsg()
+        state = request.rerun_script
+        state.page_name, state.query_string = self._page, self._query
+        state.fragment_id, state.is_auto_rerun = fragment, is_poll
+        state.context_info.url = f"{self._url}/{self._page}"
+        state.widget_states.widgets.extend(self._states.values())
+        state.cached_message_hashes.extend(self._cached)
+        self._states = {key: kept for key, kept in self._states.items() if not kept.trigger_value}
+        await self._socket.send(request.SerializeToString())
+        while True:
+            reply = ForwardMsg.FromString(await self._socket.recv(decode=False))
+            if reply.metadata.cacheable:
+                self._cached[reply.hash] = reply
+            elif reply.ref_hash:
+                reply = self._cached[reply.ref_hash]
+            kind = reply.WhichOneof("type")
+            if kind == "new_session":
+                self._begin(reply.new_session)
+            elif kind == "auto_rerun":
+                self._timers[reply.auto_rerun.fragment_id] = reply.auto_rerun.interval
+            elif kind == "delta" and reply.delta.HasField("new_element"):
+                self._read(reply.delta.new_element, reply.delta.fragment_id)
+            elif kind == "script_finished" and (
+                reply.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
+            ):
+                break
+        # As a browser does, forget widgets that are gone, and all but the latest large messages.
+        self._states = {key: kept for key, kept in self._states.items() if key in self.widgets}
+        self._cached = dict(list(self._cached.items())[-8:])
+
+    def _begin(self, run: Any) -> None:
+        self._session = run.initialize.session_id or self._session
+        if not run.fragment_ids_this_run:
+            self.texts, self.payloads, self.widgets, self._working = [], {}, {}, []
 
     def _read(self, element: Any, fragment: str) -> None:
         kind = element.WhichOneof("type")
         content = getattr(element, kind)
         if kind == "exception" or (kind == "alert" and content.format == content.ERROR):
-            raise ValueError(f"/{self._page} showed an error: {content}")
-        self.saw_progress |= kind == "progress"
+            raise ValueError(f"/{self._page}?{self._query} showed an error: {content}")
+        if kind == "progress" and fragment:
+            self.bars.add(content.text)
+            if fragment not in self._working:
+                self._working.append(fragment)
         if kind in ("markdown", "text"):
             self.texts.append(content.body)
         if widget := getattr(content, "id", ""):
             key = widget.split("-", 2)[-1]
-            self._widgets[key] = (widget, fragment)
+            key = widget if key == "None" else key
+            self.widgets[key] = Widget(widget, kind, getattr(content, "label", ""), fragment)
             if kind == "bidi_component":
                 self.payloads[key] = json.loads(content.bytes)
+
+
+def _put(url: str, path: str, name: str, data: bytes) -> None:
+    """Upload a file as the browser does, with the token that the server hands out."""
+    connection = HTTPConnection(urlsplit(url).netloc, timeout=_PATIENCE)
+    connection.request("GET", "/_stcore/health")
+    health = connection.getresponse()
+    health.read()
+    token = SimpleCookie(health.headers["Set-Cookie"])["_streamlit_xsrf"].value
+    boundary = uuid.uuid4().hex
+    head = f'--{boundary}\r\nContent-Disposition: form-data; name="f"; filename="{name}"\r\n\r\n'
+    parts = [head.encode(), data, f"\r\n--{boundary}--\r\n".encode()]
+    headers = {
+        "Content-Type": f"multipart/form-data; boundary={boundary}",
+        "Content-Length": str(sum(map(len, parts))),
+        "Cookie": f"_streamlit_xsrf={token}",
+        "X-Xsrftoken": token,
+    }
+    connection.request("PUT", f"/_stcore/upload_file/{path}", parts, headers)
+    status = connection.getresponse().status
+    connection.close()
+    if status != 204:
+        raise ValueError(f"The upload of {name} got the status {status}")
 
 
 @asynccontextmanager
@@ -93,4 +182,14 @@ async def new_tab(url: str) -> AsyncIterator[Tab]:
     async with connect(
         address, max_size=None, ping_interval=None, open_timeout=_PATIENCE, proxy=None
     ) as socket:
-        yield Tab(socket)
+        yield Tab(url, socket)
+
+
+async def visit(url: str, *addresses: str) -> bool:
+    """Open each address in a tab of its own, wait for its work, and say if progress was shown."""
+    saw_progress = False
+    for address in addresses:
+        async with new_tab(url) as tab:
+            await tab.open(address)
+            saw_progress |= bool(tab.bars)
+    return saw_progress

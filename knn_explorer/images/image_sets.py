@@ -22,7 +22,7 @@ MAX_IMAGE_K = 50
 WIDTH = MAX_IMAGE_K + 1  # One more than any k, to tell whether the next image was as close.
 
 # The most that each step adds to the server, as `python -m benchmarks.load needs` measures it.
-_DOWNLOAD_NEEDS = 100 * MB
+_DOWNLOAD_NEEDS = 130 * MB
 _MODEL_NEEDS = 60 * MB
 _SEARCH_NEEDS = 40 * MB
 
