@@ -115,7 +115,7 @@ class Tab:
                 reply = self._cached[reply.ref_hash]
             kind = reply.WhichOneof("type")
             if kind == "new_session":
-                self._begin(reply.new_session)
+                self._begin(reply)
             elif kind == "auto_rerun":
                 self._timers[reply.auto_rerun.fragment_id] = reply.auto_rerun.interval
             elif kind == "delta" and reply.delta.HasField("new_element"):
@@ -128,9 +128,9 @@ class Tab:
         self._states = {key: kept for key, kept in self._states.items() if key in self.widgets}
         self._cached = dict(list(self._cached.items())[-8:])
 
-    def _begin(self, run: Any) -> None:
-        self._session = run.initialize.session_id or self._session
-        if not run.fragment_ids_this_run:
+    def _begin(self, run: ForwardMsg) -> None:
+        self._session = run.new_session.initialize.session_id or self._session
+        if not run.metadata.run.fragment_ids:
             self.texts, self.payloads, self.widgets, self._working = [], {}, {}, []
 
     def _read(self, element: Any, fragment: str) -> None:

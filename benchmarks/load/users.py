@@ -40,7 +40,7 @@ class Student:
             return await action()
         self.left = self.random.randint(ACTIONS_A_PAGE // 2, ACTIONS_A_PAGE * 3 // 2)
         self.page, self.k = self.random.choice([p for p in PAGES if p != self.page]), 5
-        return await self.tab.open(f"{self.page}?v=1")
+        return await self.tab.open(f"{self.page}?v=2")
 
     async def neighbors(self) -> None:
         if self.random.random() < 0.25:

@@ -25,7 +25,7 @@ AT_ONCE = 2  # Claims of one kind and of like size that run together: a host has
 PASSED_FOR = 10.0  # Seconds that smaller work may go ahead of a claim.
 IN_USE_FOR = 3.0  # Seconds since its last use for which a result is dropped only as a last resort.
 RECONNECT = 3.0  # Seconds that a tab gets to come back, however full the server is.
-SWEEP_EVERY = 30.0  # Seconds between collections of garbage.
+SWEEP_EVERY = 30.0  # Least seconds between routine collections, which stop every thread.
 CACHE_SHARE = 0.5  # Of the budget, so that a large machine is not filled for no reason.
 
 
@@ -74,6 +74,7 @@ class Budget:
         self._running: list[Claim] = []
         self._held = measure()  # The bytes in use, but for what running claims have taken.
         self._swept = time.monotonic()
+        self._has_garbage = False
         self._released_code = -math.inf
 
     def request(self, claim: Claim) -> None:
@@ -221,7 +222,8 @@ class Budget:
         if (excess := cache.total_size() - int(CACHE_SHARE * self.limit)) > 0:
             dropped += cache.drop_some(excess)
         ended = users.end_departed(st.get_option("server.disconnectedSessionTTL"))
-        if ended or dropped > SMALL or time.monotonic() - self._swept > SWEEP_EVERY:
+        self._has_garbage = self._has_garbage or ended > 0 or dropped > SMALL
+        if self._has_garbage and time.monotonic() - self._swept > SWEEP_EVERY:
             self._sweep()
         # Sessions grow without a claim. Small work may have taken half of the headroom.
         if self.free() + HEADROOM // 2 < 0:
@@ -231,7 +233,7 @@ class Budget:
         """Collect garbage. An ended session is a reference cycle that holds all of its files."""
         gc.collect()
         memory.give_back()
-        self._swept = time.monotonic()
+        self._swept, self._has_garbage = time.monotonic(), False
 
 
 _starting = threading.Lock()

@@ -5,7 +5,9 @@ import mmap
 import os
 import platform
 import sys
+import time
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 import psutil
@@ -66,12 +68,18 @@ def _container_limits() -> list[int]:
 
 def resident() -> int:
     """Return the bytes that this process and its workers hold now."""
-    process = psutil.Process()
-    total = process.memory_info().rss
-    for worker in process.children(recursive=True):
-        with suppress(psutil.Error):  # It has just ended.
-            total += worker.memory_info().rss
+    total = 0
+    for process in _processes(second=int(time.monotonic())):
+        with suppress(psutil.NoSuchProcess):
+            total += process.memory_info().rss
     return total
+
+
+@lru_cache(maxsize=1)
+def _processes(second: int) -> list[psutil.Process]:
+    """Find this process and its workers once a second, since that reads the list of all others."""
+    own = psutil.Process()
+    return [own, *own.children(recursive=True)]
 
 
 def tune_allocator() -> None:
