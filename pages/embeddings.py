@@ -1,6 +1,12 @@
 """Embeddings: the same search and the same vote, in two representations."""
 
-from knn_explorer.state.pages import Page
 from knn_explorer.ui.frame import start_page
+from knn_explorer.views.embeddings import photos, sentences
+from knn_explorer.views.embeddings.settings import PAGE
 
-start_page(Page("embeddings"))
+view, actions = start_page(PAGE)
+match view:
+    case "sentences":
+        sentences.show(actions)
+    case "photos":
+        photos.show(actions)

@@ -1,0 +1,1 @@
+"""Embeddings: the same search and the same vote, in two representations."""
