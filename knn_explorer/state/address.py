@@ -25,6 +25,8 @@ class Visit:
         from_browser: An address that the browser has reported, and that is not yet open.
         wanted: A link that the app itself is about to open.
         is_detour: Whether `wanted` stands in for an old link, and takes its place in the history.
+        withheld: The keys of what a lesson hides for now, besides what the link hides.
+        class_taps: Where the students of a room have tapped the plane, once that is revealed.
         steps: How many links the app itself has opened. Each is a step that Back undoes.
     """
 
@@ -33,6 +35,8 @@ class Visit:
     from_browser: Params | None = None
     wanted: Link | None = None
     is_detour: bool = False
+    withheld: frozenset[str] = frozenset()
+    class_taps: tuple[tuple[float, float], ...] = ()
     steps: int = 0
     links_opened: int = 0
     notices: list[str] = field(default_factory=list)
@@ -80,6 +84,11 @@ def current_place() -> list[object]:
 
 
 def hidden() -> set[str]:
+    """Return the keys of what is hidden on the open page, by its link or by a lesson."""
+    return hidden_by_link() | visit().withheld
+
+
+def hidden_by_link() -> set[str]:
     """Return the keys of what a link has hidden on the open page."""
     page = visit().page
     return set(page.hide.value.split(".")) & page.hideable.keys() if page else set()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from contextvars import ContextVar
 from functools import wraps
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, ParamSpec
@@ -14,7 +14,6 @@ from knn_explorer import PACKAGE, SITE
 from knn_explorer.server import startup
 from knn_explorer.state import address, browser
 from knn_explorer.state.pages import HOME, PAGES, Page
-from knn_explorer.state.session import session_value
 from knn_explorer.state.settings import Setting
 from knn_explorer.ui import controls, unseen
 from knn_explorer.ui.share import share_button
@@ -32,11 +31,13 @@ class Layer(NamedTuple):
 
     Attributes:
         settings: What it adds to every page's address.
-        draw: Draws its part above the title, once the page's link has been opened.
+        above: Draws its part above the title, once the page's link has been opened.
+        actions: Draws its buttons in the title row.
     """
 
     settings: tuple[Setting[Any], ...]
-    draw: Callable[[Page], None]
+    above: Callable[[Page], None]
+    actions: Callable[[Page], None]
 
 
 class Header(NamedTuple):
@@ -46,12 +47,8 @@ class Header(NamedTuple):
     actions: DeltaGenerator
 
 
-@dataclass
-class _Frame:
-    """What `run_app` and `start_page` tell each other."""
-
-    has_navigation: bool = False
-    layers: Sequence[Layer] = ()
+# Set by `run_app`, so a page that runs without app.py finds none.
+_layers: ContextVar[Sequence[Layer] | None] = ContextVar("layers", default=None)
 
 
 class _LeavingError(Exception):
@@ -72,7 +69,7 @@ def run_app(home: Callable[[], None], layers: Sequence[Layer] = ()) -> None:
     backstage = st.container(key="backstage")
     with backstage:
         browser.listen()
-    _frame().layers = layers
+    _layers.set(layers)
     address.visit().common = tuple(setting for layer in layers for setting in layer.settings)
     with suppress(_LeavingError):
         page.run()
@@ -83,7 +80,8 @@ def run_app(home: Callable[[], None], layers: Sequence[Layer] = ()) -> None:
 
 def start_page(page: Page) -> Header:
     """Open the link, if there is one, and draw the title row. Every page calls this first."""
-    if not _frame().has_navigation:
+    layers = _layers.get()
+    if layers is None:
         # A fresh server runs a file in pages/ without app.py, until somebody declares the
         # navigation. Doing so here makes the second run, and all later ones, go through app.py.
         startup.set_up()
@@ -92,8 +90,8 @@ def start_page(page: Page) -> Header:
     above = st.container(key="above-title", gap="small")
     address.arrive(page)
     with above:
-        for layer in _frame().layers:
-            layer.draw(page)
+        for layer in layers:
+            layer.above(page)
         _show_notices()
     if address.visit().wanted:
         raise _LeavingError
@@ -109,6 +107,8 @@ def start_page(page: Page) -> Header:
             actions = st.container(horizontal=True, width="content", gap="xsmall")
             if page.name != HOME:
                 share_button(page)
+            for layer in layers:
+                layer.actions(page)
     unseen.reserve_line()
     return Header(view, actions)
 
@@ -137,7 +137,8 @@ def picture_and_answer() -> tuple[DeltaGenerator, DeltaGenerator]:
 
 def try_this(markdown: str) -> None:
     """Draw the line that suggests an experiment."""
-    st.markdown(f":material/lightbulb: **Try this.** {markdown}")
+    if "try" not in address.hidden():
+        st.markdown(f":material/lightbulb: **Try this.** {markdown}")
 
 
 def _show_notices() -> None:
@@ -146,14 +147,9 @@ def _show_notices() -> None:
         st.warning(f"Not all of this link or file could be used.{lines}")
 
 
-def _frame() -> _Frame:
-    return session_value("frame", _Frame)
-
-
 def _navigation(home: Callable[[], None] | Path) -> st.Page:
     pages = [st.Page(home, title=TITLE, default=True)]
     for name, info in PAGES.items():
         visibility: Literal["visible", "hidden"] = "visible" if info.listed else "hidden"
         pages.append(st.Page(page_file(name), title=info.title, visibility=visibility))
-    _frame().has_navigation = True
     return st.navigation(pages, position="top")

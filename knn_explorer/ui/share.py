@@ -79,7 +79,7 @@ def _choices(page: Page) -> tuple[Text, Flag]:
 
 def _link_for_students(page: Page) -> Link:
     hide, lock = _choices(page)
-    chosen = address.hidden() if hide.value == _NOT_CHOSEN else set(hide.value.split("."))
+    chosen = address.hidden_by_link() if hide.value == _NOT_CHOSEN else set(hide.value.split("."))
     keys = [key for key in page.hideable if key in chosen]
     widget = f"share-hide-{page.name}"
     st.session_state[widget] = keys

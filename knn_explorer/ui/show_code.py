@@ -20,17 +20,25 @@ def script(purpose: str, imports: str, values: Mapping[str, object], body: str) 
     return "\n\n".join(parts) + "\n"
 
 
-def show_the_code(make: Callable[[], str], file_name: str) -> None:
-    """Draw the "Show the code" button. The script is written only when somebody opens it."""
-    if "code" in hidden():
+def show_the_code(
+    make: Callable[[], str], file_name: str, beside: Callable[[], None] | None = None
+) -> None:
+    """Draw the "Show the code" button. The script is written only when somebody opens it.
+
+    `beside` draws further downloads.
+    """
+    if hidden() & {"code", "answer"}:
         return
     popover = st.popover("Show the code", icon=":material/code:", key="code", on_change="rerun")
     if popover.open:
         with popover:
             source = make()
-            st.download_button(
-                f"Download {file_name}", source, file_name, "text/x-python", on_click="ignore"
-            )
+            with st.container(horizontal=True):
+                st.download_button(
+                    f"Download {file_name}", source, file_name, "text/x-python", on_click="ignore"
+                )
+                if beside:
+                    beside()
             st.code(source, height=420, width=720)
 
 

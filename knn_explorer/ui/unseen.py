@@ -62,7 +62,7 @@ def name_settings() -> None:
 
 def offer_hidden(page: Page) -> None:
     """Draw the one control that says what the link hides, and offers it back."""
-    hidden = address.hidden()
+    hidden = address.hidden_by_link()
     with st.container(key="hidden-note", width="content"):
         if not hidden:
             return

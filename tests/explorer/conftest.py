@@ -1,5 +1,6 @@
 import json
 import threading
+import uuid
 from urllib.parse import parse_qsl
 
 import pytest
@@ -31,6 +32,11 @@ class View:
             self.app.switch_page(f"pages/{go['page']}.py" if go["page"] else "app.py")
             return self.run()
         return self
+
+    def slide(self, key, value):
+        message = json.dumps({"id": uuid.uuid4().hex, "value": value})
+        self.app.session_state[f"control-{key}"] = {"message": message}
+        return self.run()
 
     def __getitem__(self, key):
         mounted = [element.proto for element in self.app.get("bidi_component")]

@@ -10,6 +10,12 @@ export default component((root, channel) => {
   return ({ session }) => keeper.meet(session);
 });
 
+// On a phone, Streamlit leaves its menu open over the page that was chosen.
+function closeMenuAfterChoice({ target }) {
+  if (!target.closest?.("[data-testid=stSidebarNavLink]")) return;
+  document.querySelector("[data-testid=stSidebarCollapseButton] button")?.click();
+}
+
 class Keeper {
   stored = new Stored();
   bar = new AddressBar();
@@ -24,6 +30,7 @@ class Keeper {
     tab.addEventListener("change", () => this.markStale());
     const attributeFilter = ["data-test-connection-state", "data-test-script-state"];
     new MutationObserver(() => this.watch()).observe(this.app, { attributeFilter });
+    addEventListener("click", closeMenuAfterChoice);
   }
 
   meet(session) {

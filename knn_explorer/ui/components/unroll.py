@@ -9,5 +9,9 @@ def unroll(key: str, image: Pixels | None = None) -> None:
     """Draw a gray image beside its numbers. By default it is MNIST's first test image, a 7."""
     if image is None:
         image = shared_mnist()[1][0][0]
-    data = {"numbers": image.ravel().tolist(), "width": image.shape[1], "first": int(image.argmax())}
+    data = {
+        "numbers": image.ravel().tolist(),
+        "width": image.shape[1],
+        "first": int(image.argmax()),
+    }
     bridge.mount("unroll", key, data)
