@@ -5,12 +5,16 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
 from playwright.sync_api import Browser, sync_playwright
 
 ROOT = Path(__file__).parent.parent
@@ -19,21 +23,50 @@ STREAMLIT = (sys.executable, "-m", "streamlit", "run")
 AS_ON_CLOUD = (sys.executable, "-P", str(ROOT / "benchmarks" / "cloud.py"), "run")
 
 
+@dataclass
+class Peak:
+    """The most memory that was seen."""
+
+    megabytes: float = 0.0
+
+
 class Server(NamedTuple):
     """A running app."""
 
     url: str
     pid: int
 
-    def megabytes(self, peak: bool = False) -> float:
-        """Return the resident memory, now or at its highest. This reads Linux's /proc."""
-        status = Path(f"/proc/{self.pid}/status").read_text()
-        return int(status.split("VmHWM:" if peak else "VmRSS:")[1].split()[0]) * 1024 / 1e6
+    def megabytes(self) -> float:
+        """Return the resident memory of the server and its workers, shared libraries included."""
+        server, total = psutil.Process(self.pid), 0
+        for process in server, *server.children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                total += process.memory_info().rss
+        return total / 1e6
+
+    @contextmanager
+    def watching_memory(self) -> Iterator[Peak]:
+        """Find the peak during a block: Linux records the server's, and workers are sampled."""
+        peak, done, folder = Peak(), threading.Event(), Path(f"/proc/{self.pid}")
+
+        def sample() -> None:
+            while not done.wait(0.1):
+                peak.megabytes = max(peak.megabytes, self.megabytes())
+
+        (folder / "clear_refs").write_text("5")  # Starts the record anew.
+        with ThreadPoolExecutor(1) as sampler:
+            sampler.submit(sample)
+            try:
+                yield peak
+            finally:
+                done.set()
+        kilobytes = int((folder / "status").read_text().split("VmHWM:")[1].split()[0])
+        peak.megabytes = max(peak.megabytes, kilobytes * 1024 / 1e6)
 
     def cpu_seconds(self) -> float:
         """Return the processor time used so far."""
-        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        times = psutil.Process(self.pid).cpu_times()
+        return times.user + times.system
 
 
 def free_port() -> int:

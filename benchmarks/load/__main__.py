@@ -1,21 +1,29 @@
-"""Run with `python -m benchmarks.load [class] [capacity] [cold] [heavy] [soak]`, on Linux.
+"""Run with `python -m benchmarks.load PART`, on Linux. docs/capacity.md describes the parts.
 
 Every part is bounded in time or in count, and talks only to the server that it started.
 """
 
 import argparse
 import asyncio
+import sys
+from collections.abc import Sequence
 from time import perf_counter
 
 import numpy as np
 
 from benchmarks.harness import Server, serve, serve_plain
+from benchmarks.load import memory
 from benchmarks.load.client import new_tab, visit
-from benchmarks.load.users import PAGES, PlainStudent, Student
+from benchmarks.load.users import PAGES, Dragger, PlainStudent, Student
 from knn_explorer.server.budget import SWEEP_EVERY
+from knn_explorer.server.jobs import PATIENCE
 
 PAUSE = 2.0  # Seconds between one student's actions, on average.
 P95_LIMIT = 300  # Milliseconds.
+SLOW_VIEW = "limits?view=ladder"
+HEADER = (
+    "| Trial | Actions | Median ms | p95 ms | Server's cores | Peak MB |\n" + "| --- " * 6 + "|"
+)
 
 
 async def lesson(
@@ -31,102 +39,154 @@ async def lesson(
             for _ in range(actions):
                 start = perf_counter()
                 await student.act()
-                times.append(1000 * (perf_counter() - start))
-                await asyncio.sleep(pause * student.random.uniform(0.5, 1.5) - times[-1] / 1000)
+                seconds = perf_counter() - start
+                times.append(1000 * seconds)
+                await asyncio.sleep(pause * student.random.uniform(0.5, 1.5) - seconds)
 
     await asyncio.gather(*map(attend, range(users)))
     return times
 
 
-async def visit(server: Server, *addresses: str) -> bool:
-    """Open pages to the end of their slow work, and return whether progress was shown."""
-    async with new_tab(server.url) as tab:
-        for address in addresses:
-            await tab.open(address)
-        return tab.saw_progress
-
-
-def spread(times: list[float]) -> str:
-    """Describe a list of milliseconds."""
+async def trial(
+    title: str,
+    server: Server,
+    users: int,
+    actions: int,
+    kind: type[Student] = Student,
+    pause: float = PAUSE,
+) -> float:
+    """Hold a lesson, print its row of the table, and return its p95."""
+    start, cpu = perf_counter(), server.cpu_seconds()
+    with server.watching_memory() as peak:
+        times = await lesson(server, users, actions, kind, pause)
+    cores = (server.cpu_seconds() - cpu) / (perf_counter() - start)
     median, p95 = np.percentile(times, [50, 95])
-    return f"{len(times):,} actions, median {median:.0f} ms, p95 {p95:.0f} ms"
+    figures = f"{len(times):,} | {median:.0f} | {p95:.0f} | {cores:.2f} | {peak.megabytes:.0f}"
+    print(f"| {title} | {figures} |", flush=True)
+    return float(p95)
 
 
-async def whole_class() -> None:
+async def warm_up(server: Server) -> None:
+    """Open the main pages, as a teacher does before class."""
+    await visit(server.url, *dict.fromkeys(PAGES))
+
+
+async def classes(sizes: Sequence[str]) -> None:
+    print(HEADER)
+    for users in map(int, sizes or ["150"]):
+        with serve(env=memory.BUDGET) as server:
+            await warm_up(server)
+            await trial(f"{users} students", server, users, 20)
+
+
+async def baseline(sizes: Sequence[str]) -> None:
+    print(HEADER)
+    with serve_plain() as server:
+        await warm_up(server)
+        for users in map(int, sizes or ["4", "8", "16"]):
+            title = f"{users} students, plain app"
+            if await trial(title, server, users, 15, PlainStudent) > P95_LIMIT:
+                break
+
+
+async def mixed(_: Sequence[str]) -> None:
+    print(HEADER)
+    with serve(env=memory.BUDGET) as server:
+        await warm_up(server)
+        await trial("30 students", server, 30, 5)
+        await trial("10 students who drag without a break", server, 10, 200, Dragger, pause=0)
+
+        uploads = asyncio.create_task(_keep_uploading(server))
+        await trial("30 students, beside one who keeps uploading 5 MB", server, 30, 5)
+        _stop(uploads)
+
+        search = asyncio.create_task(visit(server.url, SLOW_VIEW))
+        await trial("30 students, beside the slowest searches", server, 30, 4)
+        _stop(search)
+        await asyncio.sleep(PATIENCE + 1)
+        before = server.cpu_seconds()
+        await asyncio.sleep(2)
+        busy = (server.cpu_seconds() - before) / 2
+        print(f"\n{PATIENCE + 1:.0f} s after that student left mid-job: {busy:.0%} of a core")
+
+
+async def _keep_uploading(server: Server) -> None:
+    data = memory.table_file(5)
+    while True:
+        async with new_tab(server.url) as tab:
+            await memory.upload_table(tab, "mine.csv", data)
+
+
+def _stop(task: asyncio.Task[object]) -> None:
+    if not task.cancel():
+        task.result()
+        raise RuntimeError("The work in the background ended before the class did.")
+
+
+async def fair(_: Sequence[str]) -> None:
+    async def seconds_to_score(server: Server, data: bytes) -> float:
+        async with new_tab(server.url) as tab:
+            start = perf_counter()
+            await memory.upload_table(tab, "table.csv", data)
+            return perf_counter() - start
+
+    small, large = memory.table_file(1), memory.table_file(20)
+    print("| A 1 MB table, from opening the page to its score | Seconds |\n| --- | --- |")
     with serve() as server:
-        await visit(server.url, *PAGES)
-        print(f"100 users: {spread(await lesson(server, 100, 30))}")
-        print(f"Peak memory: {server.megabytes(peak=True):.0f} MB")
-        others = "limits", "mnist?metric=manhattan", "choose_k?source=images", "your_data"
-        await visit(server.url, *others, "dimensions", "limits?view=ladder")
-        await lesson(server, 100, 5)
-        print(f"With all pages and four methods: {server.megabytes(peak=True):.0f} MB")
-        await visit(server.url, "mnist?method=learned")
-        await lesson(server, 100, 5)
-        print(f"With Keras too: {server.megabytes(peak=True):.0f} MB")
+        await seconds_to_score(server, small)
+        print(f"| Alone | {await seconds_to_score(server, small):.1f} |")
+        slow = [asyncio.create_task(seconds_to_score(server, large)) for _ in range(2)]
+        await asyncio.sleep(1)
+        print(f"| Behind two of 20 MB | {await seconds_to_score(server, small):.1f} |")
+        for task in slow:
+            _stop(task)
 
 
-async def capacity() -> None:
-    held = []
-    for name, start, kind, sizes in (
-        ("Baseline", serve_plain, PlainStudent, (2, 4, 6, 8, 10, 12, 15, 20, 25, 30, 40)),
-        ("kNN Explorer", serve, Student, (50, 75, 100, 125, 150, 200, 250)),
-    ):
-        held.append(0)
-        with start() as server:
-            await visit(server.url, *PAGES)
-            for users in sizes:
-                times = await lesson(server, users, 15, kind)
-                print(f"{name}, {users} users: {spread(times)}")
-                if np.percentile(times, 95) > P95_LIMIT:
-                    break
-                held[-1] = users
-    print(f"Users held at p95 <= {P95_LIMIT} ms: {held[1]} against {held[0]}")
-
-
-async def cold() -> None:
+async def cold(_: Sequence[str]) -> None:
+    print("| Students | Seconds | CPU seconds | Saw progress |\n" + "| --- " * 4 + "|")
     for users in (1, 30):
         start = perf_counter()
         with serve() as server:
             shown = await asyncio.gather(*(visit(server.url, "mnist") for _ in range(users)))
-            print(
-                f"{users} at a cold server: full accuracy {perf_counter() - start:.1f} s after "
-                f"launch, {server.cpu_seconds():.1f} s of CPU, {sum(shown)} saw progress"
-            )
+            seconds = perf_counter() - start
+            print(f"| {users} | {seconds:.1f} | {server.cpu_seconds():.1f} | {sum(shown)} |")
 
 
-async def heavy() -> None:
-    with serve() as server:
-        await visit(server.url, *PAGES)
-        print(f"30 users: {spread(await lesson(server, 30, 5))}")
-        slow = ("choose_k?source=images&view=compare&method=deformation", "limits?view=ladder")
-        greedy = asyncio.create_task(visit(server.url, *slow))
-        print(f"Beside a heavy job: {spread(await lesson(server, 30, 5))}")
-        if not greedy.cancel():
-            raise RuntimeError("The heavy job ended before the class did.")
-        await asyncio.sleep(7)
-        before = server.cpu_seconds()
-        await asyncio.sleep(2)
-        print(f"7 s after its user left: {(server.cpu_seconds() - before) / 2:.0%} of a core")
-
-
-async def soak() -> None:
+async def soak(_: Sequence[str]) -> None:
+    print("| Actions | MB |\n| --- | --- |")
     with serve("--server.disconnectedSessionTTL=1") as server:
-        await visit(server.url, *PAGES)
-        print(f"Before: {server.megabytes():.0f} MB")
-        for done in range(4000, 20_001, 4000):
-            await lesson(server, 20, 200, pause=0)
-            print(f"After {done:,} actions: {server.megabytes():.0f} MB")
-        await asyncio.sleep(5)
-        await visit(server.url, "neighbors")  # Streamlit drops expired sessions at the next visit.
-        await asyncio.sleep(SWEEP_EVERY + 1)
-        print(f"After all have left: {server.megabytes():.0f} MB")
+        await warm_up(server)
+        print(f"| 0 | {server.megabytes():.0f} |")
+        for done in 2000, 4000, 6000:
+            await lesson(server, 20, 100, pause=0)
+            print(f"| {done:,} | {server.megabytes():.0f} |", flush=True)
+        await asyncio.sleep(SWEEP_EVERY + 3)
+        print(f"| After all have left | {server.megabytes():.0f} |")
 
 
-PARTS = {"class": whole_class, "capacity": capacity, "cold": cold, "heavy": heavy, "soak": soak}
+async def needs(addresses: Sequence[str]) -> None:
+    print("| Job | Claimed MB | Took MB | |\n" + "| --- " * 4 + "|", flush=True)
+    command = (sys.executable, "-m", "benchmarks.load.needs", "run", "app.py")
+    with serve(command=command) as server:
+        for address in addresses or memory.course_addresses():
+            print(f"| /{address} | | | |", flush=True)
+            await visit(server.url, address)
+
+
+PARTS = {
+    "class": classes,
+    "baseline": baseline,
+    "mixed": mixed,
+    "memory": memory.measure,
+    "fair": fair,
+    "cold": cold,
+    "soak": soak,
+    "needs": needs,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", choices=[*PARTS, []], metavar="part")
-    for part in parser.parse_args().parts or PARTS:
-        asyncio.run(PARTS[part]())
+    parser.add_argument("part", choices=PARTS)
+    parser.add_argument("only", nargs="*", help="class sizes, memory cases, or addresses")
+    arguments = parser.parse_args()
+    asyncio.run(PARTS[arguments.part](arguments.only))

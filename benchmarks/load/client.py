@@ -41,7 +41,7 @@ class Tab:
         """The text of every progress bar that this tab has seen."""
         self.waits = True
         self._url, self._socket = url, socket
-        self._page = self._query = self._session = ""
+        self._page = self._page_hash = self._query = self._session = ""
         self._messages = 0
         self._states: dict[str, WidgetState] = {}
         self._timers: dict[str, float] = {}
@@ -51,6 +51,7 @@ class Tab:
     async def open(self, address: str) -> None:
         """Go to a page, as in "mnist?v=2&k=3". It must not be the page that is open."""
         self._page, _, self._query = address.partition("?")
+        self._page_hash = ""
         self._states.clear()
         await self._act("")
 
@@ -101,6 +102,7 @@ class Tab:
         request = BackMsg()
         state = request.rerun_script
         state.page_name, state.query_string = self._page, self._query
+        state.page_script_hash = self._page_hash
         state.fragment_id, state.is_auto_rerun = fragment, is_poll
         state.context_info.url = f"{self._url}/{self._page}"
         state.widget_states.widgets.extend(self._states.values())
@@ -116,6 +118,8 @@ class Tab:
             kind = reply.WhichOneof("type")
             if kind == "new_session":
                 self._begin(reply)
+            elif kind == "navigation":
+                self._page_hash = reply.navigation.page_script_hash
             elif kind == "auto_rerun":
                 self._timers[reply.auto_rerun.fragment_id] = reply.auto_rerun.interval
             elif kind == "delta" and reply.delta.HasField("new_element"):

@@ -46,9 +46,11 @@ class Student:
         if self.random.random() < 0.25:
             self.k = self.random.randint(1, 30)
             return await self.tab.slide("control-k", self.k)
-        query = [self.random.uniform(-3, 3), self.random.uniform(-2, 2)]
+        return await self.ask_about([self.random.uniform(-3, 3), self.random.uniform(-2, 2)])
+
+    async def ask_about(self, query: list[float]) -> None:
         nearest = np.linalg.norm(_SCENE.points - query, axis=1).argsort()[: self.k]
-        return _expect(await self.click(query), "AB"[np.bincount(_SCENE.labels[nearest]).argmax()])
+        _expect(await self.click(query), "AB"[np.bincount(_SCENE.labels[nearest]).argmax()])
 
     async def click(self, query: list[float]) -> str:
         await self.tab.tell("plane", query=query, backdrop=self.tab.payloads["plane"]["backdropId"])
@@ -68,6 +70,18 @@ class Student:
         stroke = _DRAWINGS[digit] * self.random.uniform(1, 2) + self.random.uniform(0, 70)
         await self.tab.tell("sketchpad", strokes=[stroke.round().tolist()])
         _expect(self.tab.payloads["verdict"]["prediction"], str(digit))
+
+
+class Dragger(Student):
+    """Drags the query point around a circle. A browser sends each position as the last returns."""
+
+    async def act(self) -> None:
+        if not self.page:
+            self.page = "neighbors"
+            await self.tab.open("neighbors")
+        self.left += 1
+        angle = self.left / 20
+        await self.ask_about([float(np.cos(angle)), float(np.sin(angle))])
 
 
 class PlainStudent(Student):

@@ -1,0 +1,148 @@
+"""What a class can do that takes the most memory, each under a budget of 690 MB."""
+
+import asyncio
+import io
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack
+from time import perf_counter
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from benchmarks.harness import ROOT, Server, serve
+from benchmarks.load.client import Tab, new_tab, visit
+from benchmarks.load.users import PAGES
+from knn_core.images import METHODS
+from knn_explorer.server.memory import LIMIT_VARIABLE
+
+BUDGET = {LIMIT_VARIABLE: "690"}
+
+
+def table_file(megabytes: float, seed: int = 0) -> bytes:
+    """Return a CSV file of 20 measurements and a class, of about this size."""
+    random = np.random.default_rng(seed)
+    rows = int(megabytes * 1e6 / 130)
+    classes = random.integers(3, size=rows)
+    numbers = random.normal(classes[:, None] / 2, 1, (rows, 20))
+    file, header = io.BytesIO(), ",".join([*(f"x{n}" for n in range(20)), "class"])
+    formats = ["%.3f"] * 20 + ["%d"]
+    np.savetxt(file, np.column_stack([numbers, classes]), formats, ",", header=header, comments="")
+    return file.getvalue()
+
+
+def photo_file() -> bytes:
+    """Return a 12-megapixel PNG of a 7 on grainy paper."""
+    paper = np.random.default_rng(0).integers(226, 230, (3000, 4000, 3), np.uint8)
+    photo, file = Image.fromarray(paper), io.BytesIO()
+    ImageDraw.Draw(photo).line([(1500, 800), (2500, 800), (1900, 2300)], "black", 130)
+    photo.save(file, "png", compress_level=1)
+    return file.getvalue()
+
+
+async def together(
+    server: Server, students: int, act: Callable[[Tab, int], Awaitable[None]]
+) -> None:
+    """Let students act at once. Nobody leaves before the last has finished."""
+    async with AsyncExitStack() as stack:
+        tabs = [await stack.enter_async_context(new_tab(server.url)) for _ in range(students)]
+        await asyncio.gather(*(act(tab, number) for number, tab in enumerate(tabs)))
+
+
+async def upload_table(tab: Tab, name: str, data: bytes) -> None:
+    """Open Your data, upload a table, and check that it was scored."""
+    await tab.open("your_data")
+    sample = tab.payloads["verdict"]
+    await tab.upload(name, data)
+    if tab.payloads["verdict"] == sample:
+        raise ValueError(f"{name} was not scored")
+
+
+async def cost(server: Server) -> None:
+    """The teacher measures Price of laziness"""
+    async with new_tab(server.url) as tab:
+        await tab.open("mnist?view=cost")
+        await tab.press("Measure")
+
+
+async def learned(server: Server) -> None:
+    """One student picks the learned method"""
+    await visit(server.url, "mnist?method=learned", "draw?reader=learned", "draw")
+
+
+async def readers(server: Server) -> None:
+    """30 students each try all of Draw's methods"""
+
+    async def try_all(tab: Tab, number: int) -> None:
+        await tab.open("draw")
+        for method in np.random.default_rng(number).permutation(list(METHODS)):
+            await tab.set("control-reader", string_value=METHODS[method].title)
+            await tab.tell("sketchpad", strokes=[[(45, 20), (40, 200)]])
+            if tab.payloads["verdict"]["prediction"] != "1":
+                raise ValueError(f"{method} did not read a 1")
+
+    await together(server, 30, try_all)
+
+
+async def reconnects(server: Server) -> None:
+    """One student uploads a 5 MB table seven times, reconnecting each time"""
+    data = table_file(5)
+    for _ in range(7):
+        async with new_tab(server.url) as tab:
+            await upload_table(tab, "mine.csv", data)
+
+
+async def tables(server: Server) -> None:
+    """30 students upload 5 MB each"""
+    files = [table_file(5, seed) for seed in range(30)]
+    await together(server, 30, lambda tab, n: upload_table(tab, f"{n}.csv", files[n]))
+
+
+async def photos(server: Server) -> None:
+    """20 students upload a 12-megapixel PNG"""
+    data = photo_file()
+
+    async def upload(tab: Tab, number: int) -> None:
+        await tab.open("draw")
+        await tab.upload(f"{number}.png", data)
+        if tab.payloads["verdict"]["prediction"] != "7":
+            raise ValueError("The photo was not read as a 7")
+
+    await together(server, 20, upload)
+
+
+async def variance(server: Server) -> None:
+    """Four students open Bias and variance on 5,000 points with a large k"""
+    address = "choose_k?view=variance&n=5000&seed={}&k=2000"
+    await together(server, 4, lambda tab, number: tab.open(address.format(number + 1)))
+
+
+def course_addresses() -> list[str]:
+    """Return every view that the teaching guide links to."""
+    guide = (ROOT / "docs" / "teaching.md").read_text("utf-8")
+    return list(dict.fromkeys(re.findall(r"\]\(http://localhost:8501/(\S+?)\)", guide)))
+
+
+async def course(server: Server) -> None:
+    """The whole course with its lab"""
+    await visit(server.url, *course_addresses())
+
+
+CASES = {
+    case.__name__: case
+    for case in (cost, learned, readers, reconnects, tables, photos, variance, course)
+}
+
+
+async def measure(names: Sequence[str]) -> None:
+    """Run cases one after another on one server, so that each meets what the last left behind."""
+    print("| Action | Peak MB | Seconds |\n| --- | --- | --- |")
+    with serve(env=BUDGET) as server:
+        await visit(server.url, *dict.fromkeys(PAGES))
+        print(f"| Warm, after the main pages | {server.megabytes():.0f} | |", flush=True)
+        for name in names or CASES:
+            start = perf_counter()
+            with server.watching_memory() as peak:
+                await CASES[name](server)
+            seconds = perf_counter() - start
+            print(f"| {CASES[name].__doc__} | {peak.megabytes:.0f} | {seconds:.0f} |", flush=True)
