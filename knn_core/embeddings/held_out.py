@@ -26,7 +26,9 @@ def lone_classes(labels: Array, groups: Array) -> Array:
 def group_folds(labels: Array, groups: Array) -> list[tuple[Ints, Ints]]:
     """Return `(training rows, held-out rows)` for each fold. No group is ever split.
 
-    The groups of each class are dealt out in turn. `lone_classes` are never held out.
+    The groups of each class are dealt out in turn. `lone_classes` are never held out. There are
+    no more folds than a typical class has groups: a fold that took half of one class and none of
+    the others would be outvoted.
 
     >>> folds = group_folds(np.array([0, 0, 0, 1]), np.array([7, 7, 8, 9]))
     >>> sorted(held_out.tolist() for _, held_out in folds)
@@ -37,8 +39,10 @@ def group_folds(labels: Array, groups: Array) -> list[tuple[Ints, Ints]]:
     usable = np.isin(group_labels, _with_two_or_more(group_labels))
     if not usable.any():
         return []
+    _, groups_a_class = np.unique(group_labels[usable], return_counts=True)
+    n_folds = min(FOLDS, int(np.median(groups_a_class)))
     folds = []
-    for _, chosen in stratified_folds(group_labels[usable], FOLDS):
+    for _, chosen in stratified_folds(group_labels[usable], n_folds):
         held_out = np.isin(groups, names[usable][chosen])
         folds.append((np.flatnonzero(~held_out), np.flatnonzero(held_out)))
     return folds

@@ -45,10 +45,11 @@ def sample_scenes(seed: int = 0) -> list[Scene]:
     rng = np.random.default_rng(seed)
     settings = list(product(BACKGROUNDS, _LIGHTS)) * len(THINGS)
     rng.shuffle(settings)
-    return [
-        Scene(thing, background, light, pose=rng.uniform(-20, 20), seed=int(rng.integers(1, 10**6)))
-        for thing, (background, light) in zip(cycle(THINGS), settings, strict=False)
-    ]
+    scenes = []
+    for thing, (background, usual_light) in zip(cycle(THINGS), settings, strict=False):
+        light, pose = usual_light + rng.uniform(-0.07, 0.07), rng.uniform(-20, 20)
+        scenes.append(Scene(thing, background, light, pose=pose, seed=int(rng.integers(1, 10**6))))
+    return scenes
 
 
 def render(scene: Scene) -> Pixels:

@@ -10,6 +10,7 @@ from knn_explorer.server.memory import MB
 from knn_explorer.state.session import remembered
 from knn_explorer.ui import charts
 from knn_explorer.ui.palette import ACCENT, NEUTRAL
+from knn_explorer.ui.percent import percent
 from knn_explorer.ui.text import as_sentence
 from knn_explorer.views.embeddings.examples import Examples, Side
 from knn_explorer.views.embeddings.settings import MAX_K
@@ -50,7 +51,7 @@ def show_accuracy(examples: Examples, side: Side, k: int, rule: VoteRule) -> Non
     k, scored = min(k, len(curve)), len(trial.truth)
     right = round(curve[k - 1] * scored)
     st.markdown(
-        f"By {side.name}, **{right / scored:.1%}** are right at k = {k}: "
+        f"By {side.name}, **{percent(right / scored, 1)}** are right at k = {k}: "
         f"{right:,} of {count(scored, f'held-out {examples.noun}')}."
     )
     color = ACCENT if side.name == "embedding" else NEUTRAL
@@ -67,5 +68,5 @@ def show_accuracy(examples: Examples, side: Side, k: int, rule: VoteRule) -> Non
     commonest = np.bincount(trial.truth).max() / scored
     st.caption(
         f"The examples are split into up to {FOLDS} folds, and each is predicted from the others. "
-        f"{_KEPT_TOGETHER[examples.noun]} Always naming the commonest class gets {commonest:.1%}."
+        f"{_KEPT_TOGETHER[examples.noun]} Always naming the commonest class gets {percent(commonest, 1)}."
     )

@@ -39,11 +39,6 @@ class Comparison:
     left_out: Ints = field(default_factory=lambda: np.empty(0, np.intp))
 
 
-def weights_control() -> None:
-    """Draw the choice of weights, which stands under More."""
-    controls.buttons(WEIGHTS)
-
-
 def compare(comparison: Comparison, k: int) -> None:
     """Run the same search and the same vote on both sides."""
     if "answer" in hidden():

@@ -9,6 +9,7 @@ from knn_core.neighbors import Neighbors
 from knn_core.plane.geometry import frame
 from knn_explorer.server.memory import MB
 from knn_explorer.ui.components.plane import Backdrop, Overlay, plane
+from knn_explorer.ui.percent import percent
 from knn_explorer.views.embeddings.examples import Examples, Side
 
 _MOST_POINTS = 1000  # More would be one blot, and slow to send with each keystroke.
@@ -39,8 +40,8 @@ def show_map(examples: Examples, side: Side, found: Neighbors | None) -> None:
     share = f"It shows {len(rows):,} of {len(examples):,}. " if len(rows) < len(examples) else ""
     st.caption(
         f"**By {side.name}:** {side.space.vectors.shape[1]:,} dimensions flattened to 2 (PCA). "
-        f"{share}The map keeps {flat.variance_kept:.0%} of the spread, "
-        f"and {flat.neighbors_kept:.0%} of each point’s {checked} nearest neighbors. "
+        f"{share}The map keeps {percent(flat.variance_kept)} of the spread, "
+        f"and {percent(flat.neighbors_kept)} of each point’s {checked} nearest neighbors. "
         "Points that look close may be far apart: the lines lead to the true neighbors."
     )
 

@@ -115,7 +115,7 @@ def _show_neighbors(photos: PhotoSet, side: Side, found: Neighbors) -> None:
         for row, distance in zip(rows, found.distances[0], strict=True)
     ]
     images = [_thumbnail(photos.photos[row]) for row in rows]
-    gallery(f"{side.name}-neighbors", images, tiles, f"Nearest by {side.name}", size=52)
+    gallery(f"{side.name}-neighbors", images, tiles, f"Nearest by {side.name}", size=64)
 
 
 def _thumbnail(photo: Photo) -> Pixels:

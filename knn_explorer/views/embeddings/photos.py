@@ -22,7 +22,7 @@ from knn_explorer.ui.palette import style
 from knn_explorer.ui.show_code import show_the_code
 from knn_explorer.ui.text import as_sentence
 from knn_explorer.views.embeddings import own_photos, photo_uploads, settings
-from knn_explorer.views.embeddings.comparison import compare, weights_control
+from knn_explorer.views.embeddings.comparison import compare
 from knn_explorer.views.embeddings.downloads import downloads_button
 from knn_explorer.views.embeddings.examples import SAMPLE, Examples
 from knn_explorer.views.embeddings.own_photos import album
@@ -39,7 +39,7 @@ _NOTHING = np.empty(0, np.intp)
 
 def show(actions: DeltaGenerator) -> None:
     """Draw the tab."""
-    row = controls.bar()
+    row = st.container(horizontal=True, gap="xsmall", vertical_alignment="center")
     with row:
         is_sample = controls.buttons(PHOTO_SOURCE, labelled=False) == "sample"
     if is_sample:
@@ -78,9 +78,7 @@ def _ask_scene() -> None:
             alt = f"A synthetic {scene.thing} on {scene.background}"
             st.image(jpeg_url(query.jpeg), width="stretch", alt=alt)
             controls.select(settings.THING, width=None)
-        with controls.bar():
-            k = controls.slider(K)
-            controls.more(weights_control)
+        k = controls.slider(K)
     with answer:
         _with_scenes(lambda photos: compare(photo_comparison(photos, query, _NOTHING), k))
 
@@ -140,9 +138,7 @@ def _ask_own() -> None:
             for number, each in enumerate(CLASSES.value)
         ]
         camera("camera", buttons, query.jpeg if query else None, caption, SQUARE_SIDE)
-        with controls.bar():
-            k = controls.slider(K, available or None)
-            controls.more(weights_control)
+        k = controls.slider(K, available or None)
     with answer:
         with st.container(key="photo-notices"):
             if album().problem:

@@ -26,7 +26,7 @@ from knn_explorer.ui.frame import live, try_this
 from knn_explorer.ui.palette import style
 from knn_explorer.ui.show_code import show_the_code
 from knn_explorer.views.embeddings import own_sentences
-from knn_explorer.views.embeddings.comparison import Comparison, compare, weights_control
+from knn_explorer.views.embeddings.comparison import Comparison, compare
 from knn_explorer.views.embeddings.downloads import downloads_button, embedding_downloads
 from knn_explorer.views.embeddings.examples import SAMPLE, Examples, Side, ready_space
 from knn_explorer.views.embeddings.models import text_model
@@ -86,9 +86,8 @@ def _ask(corpus: Corpus, examples: Examples) -> None:
             query = typing_box(SENTENCE, EXAMPLES).strip()
         else:
             query = typing_box(OWN_SENTENCE, {}).strip()
-    with rest, controls.bar():
+    with rest:
         k = controls.slider(K, len(examples))
-        controls.more(weights_control)
     comparison = Comparison(
         examples,
         "Words (TF-IDF)",

@@ -29,16 +29,14 @@ SENTENCE_SOURCE = Choice(OWNER, "sentences", "Sentences", "sample", _SOURCES)
 PHOTO_SOURCE = Choice(OWNER, "photos", "Photos", "sample", _SOURCES)
 
 EXAMPLES = {
-    "Paraphrase": "The physician cured my migraine",
+    "Paraphrase": "Our physician treats migraines",
     "Same words": "The team won the final match",
     "Negation": "No fever, no cough, no headache: I am just hungry",
 }
 SENTENCE = Text(OWNER, "q", "Type a sentence", EXAMPLES["Paraphrase"], longest=LONGEST_SENTENCE)
 
 THING = Choice(OWNER, "object", "Object", "mug", {name: name for name in THINGS})
-BACKGROUND = Choice(
-    OWNER, "background", "Background", "grass", {name: name for name in BACKGROUNDS}
-)
+BACKGROUND = Choice(OWNER, "background", "Background", "sand", {name: name for name in BACKGROUNDS})
 LIGHT = Number(OWNER, "light", "Light (%)", 110, 30, 150, 5)
 COVER = Number(OWNER, "cover", "Cover (%)", 0, 0, 90, 5)
 POSE = Number(OWNER, "pose", "Pose (degrees)", 0, -180, 180, 10)
