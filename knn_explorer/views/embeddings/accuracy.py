@@ -68,5 +68,6 @@ def show_accuracy(examples: Examples, side: Side, k: int, rule: VoteRule) -> Non
     commonest = np.bincount(trial.truth).max() / scored
     st.caption(
         f"The examples are split into up to {FOLDS} folds, and each is predicted from the others. "
-        f"{_KEPT_TOGETHER[examples.noun]} Always naming the commonest class gets {percent(commonest, 1)}."
+        f"{_KEPT_TOGETHER[examples.noun]} "
+        f"Always naming the commonest class gets {percent(commonest, 1)}."
     )
