@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -21,6 +22,7 @@ from knn_explorer.ui.components import slider as live_slider
 from knn_explorer.ui.components.bridge import control_key
 from knn_explorer.ui.components.slider import Stop
 
+_STYLE = f"<style>{Path(__file__).with_suffix('.css').read_text('utf-8')}</style>"
 _MAX_EVEN_STEPS = 200  # More would each be under a pixel wide on a phone.
 _ROUND_NUMBERS = (
     *range(1, 50),
@@ -35,9 +37,10 @@ _LOG_OFFSET = 2
 _STEPS_AHEAD = 5  # A held stepper makes about as many steps while a slow network answers one.
 
 
-def bar() -> DeltaGenerator:
+def bar(key: str | None = None) -> DeltaGenerator:
     """Return a row for controls, which wraps on a narrow screen."""
-    return st.container(horizontal=True, vertical_alignment="bottom")
+    st.html(_STYLE)
+    return st.container(horizontal=True, vertical_alignment="bottom", key=key)
 
 
 def more(*groups: Callable[[], object]) -> None:
@@ -46,7 +49,7 @@ def more(*groups: Callable[[], object]) -> None:
         return
     popover = st.popover("More", icon=":material/tune:", key="more", on_change="rerun")
     if popover.open:
-        with popover, st.container(width=320):
+        with popover, st.container(key="more-panel", horizontal=True, vertical_alignment="bottom"):
             unseen.sight().is_under_more = True
             for draw in groups:
                 draw()

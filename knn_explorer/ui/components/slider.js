@@ -23,6 +23,13 @@ export default component((root, channel) => {
     show(data.value);
   };
 
+  // A chart's cursor can be dragged in the thumb's place.
+  const takeChoice = ({ detail }) => {
+    if (!root.isConnected) tab.removeEventListener("choose", takeChoice);
+    else if (detail.control === data.control) choose(detail.value);
+  };
+  tab.addEventListener("choose", takeChoice);
+
   const clamp = (number, low, high) => Math.min(Math.max(number, low), high);
 
   // The first stop at the value or, if a stepper or a link has left it between two, above it.

@@ -1,21 +1,51 @@
 """The verdict: one sentence, the vote as bars, and the neighbors with their distances."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
+from knn_core.arrays import Floats
 from knn_core.explanation import Explanation
 from knn_explorer.ui.components import bridge
 from knn_explorer.ui.palette import style
+from knn_explorer.ui.percent import percent
 from knn_explorer.ui.text import listed
 
+Scores = Sequence[tuple[str, str]]
+"""Figures to show side by side, each a title and its value."""
+
 _MAX_UPRIGHT = 10  # So many classes with short names, such as the digits, stand side by side.
+_SHORT_NAME = 2  # Characters.
 _MAX_ROWS = 50
+_MAX_NAMED_ROWS = 3
 _TIE_REASONS = {
     "lowest": "the lowest label",
     "nearest": "the nearest neighbor among them",
     "shrink": "the winner at a smaller k",
     "random": "a seeded draw",
 }
+
+
+@dataclass(frozen=True)
+class EveryK:
+    """The same query's verdicts at each k of `controls.reachable`, so that they follow a drag.
+
+    Where `notes` or `scores` leave out a k, the verdict's own stay.
+    """
+
+    explanations: Mapping[int, Explanation]
+    notes: Mapping[int, str] = field(default_factory=dict)
+    scores: Mapping[int, Scores] = field(default_factory=dict)
+    setting_key: str = "k"
+
+
+class Said(NamedTuple):
+    """What a `statement` says at one value of a slider."""
+
+    text: str
+    note: str = ""
+    prediction: str | None = None
+    scores: Scores = ()
 
 
 def verdict(
@@ -29,6 +59,9 @@ def verdict(
     table: bool = True,
     bars: int = 5,
     main: bool = True,
+    points: Floats | None = None,
+    scores: Scores = (),
+    ahead: EveryK | None = None,
 ) -> None:
     """Draw an explanation.
 
@@ -40,71 +73,154 @@ def verdict(
         table: Whether to list the neighbors.
         bars: How many rows of bars there may be. The number is fixed, so that nothing jumps.
         main: Whether this is the page's own verdict, rather than one beside it.
+        points: The training rows, if the table should give each neighbor's coordinates.
     """
-    named = enumerate(zip(classes, names or classes, strict=True))
-    styles = {label: style(number, name) for number, (label, name) in named}
-    titles = {label: look["name"] for label, look in styles.items()}
-    total = float(explanation.weights.sum())
-    tally = explanation.tally
-    leading = sorted(classes, key=lambda c: (-tally.get(c, 0), c != explanation.prediction))
-    amounts = []
-    upright = bars < len(classes) <= _MAX_UPRIGHT and max(map(len, titles.values())) <= 2
-    for label in classes if upright or len(classes) <= bars else leading[:bars]:
-        amount = tally.get(label, 0.0)
-        text = f"{amount / total:.0%}" if _weighted(explanation) else f"{amount:g}"
-        amounts.append((styles[label], amount / total, text))
-    columns = explanation.neighbors, explanation.labels, explanation.distances, explanation.weights
-    rows = [
-        (row, styles.get(label) or f"{label:.4g}", f"{distance:,.4g}", f"{weight / total:.0%}")
-        for row, label, distance, weight in zip(
-            *(column[: _MAX_ROWS * table].tolist() for column in columns), strict=True
-        )
-    ]
-    data = {
-        "sentence": sentence(explanation, titles, ties),
-        "prediction": str(explanation.prediction),
-        "winner": styles.get(explanation.prediction),
-        "note": " ".join(filter(None, [note, _equally_near(explanation)])),
-        "bars": amounts,
-        "upright": upright,
-        "rows": rows,
-        "more": max(0, len(explanation.neighbors) - _MAX_ROWS),
-        "main": main,
-    }
-    bridge.mount("verdict", key, data)
+    titles = {label: str(name) for label, name in zip(classes, names or classes, strict=True)}
+    numbers = {label: number for number, label in enumerate(classes)}
+    has_short_names = all(len(title) <= _SHORT_NAME for title in titles.values())
+    upright = bars < len(classes) <= _MAX_UPRIGHT and has_short_names
+    shown: set[int] = set()  # A table may have thousands of classes. Only these need a style.
+
+    def answer(each: Explanation, note: str, scores: Scores) -> dict[str, Any]:
+        weighted = _is_weighted(each)
+        labels = classes if upright or len(classes) <= bars else _leading(each, classes)[:bars]
+        shown.update(numbers[label] for label in labels)
+        return {
+            "sentence": _sentence(each, weighted, titles, ties),
+            "prediction": str(each.prediction),
+            "winner": numbers.get(each.prediction),
+            "note": f"{note} {_equally_near(each)}".strip(),
+            "bars": [(numbers[label], *_bar(each, label, weighted)) for label in labels],
+            "count": len(each.neighbors),
+            "scores": scores,
+        }
+
+    data = answer(explanation, note, scores)
+    others = ahead.explanations if ahead else {}
+    answers = None
+    if ahead:
+        by_k = {
+            k: answer(each, ahead.notes.get(k, note), ahead.scores.get(k, scores))
+            for k, each in others.items()
+        }
+        answers = bridge.Ahead(ahead.setting_key, by_k)
+    if table:
+        widest = max((explanation, *others.values()), key=lambda each: len(each.neighbors))
+        data["table"] = _table(widest, numbers, points)
+        shown.update(numbers[label] for label in widest.labels[:_MAX_ROWS].tolist() if numbers)
+    styles = {number: _style(number, titles[classes[number]]) for number in sorted(shown)}
+    data |= {"styles": styles, "upright": upright, "main": main}
+    bridge.mount("verdict", key, data, answers)
 
 
-def statement(key: str, text: str, note: str = "", main: bool = True) -> None:
-    """Draw a verdict that is no prediction: a prompt, a finding or a recommendation."""
-    data = {"sentence": text, "note": note, "bars": [], "rows": [], "main": main}
-    bridge.mount("verdict", key, data)
+def statement(
+    key: str,
+    text: str,
+    note: str = "",
+    main: bool = True,
+    *,
+    prediction: str | None = None,
+    scores: Scores = (),
+    ahead: tuple[str, Mapping[Any, Said]] | None = None,
+) -> None:
+    """Draw a verdict that is no vote: a prompt, a finding or a recommendation.
+
+    `ahead` is the key of a slider's setting, and what to say at each of its values.
+    """
+
+    def answer(said: Said) -> dict[str, Any]:
+        return {
+            "sentence": said.text,
+            "note": said.note,
+            "prediction": said.prediction,
+            "scores": said.scores,
+        }
+
+    data = {**answer(Said(text, note, prediction, scores)), "bars": [], "main": main}
+    answers = None
+    if ahead:
+        setting_key, by_value = ahead
+        answers = bridge.Ahead(setting_key, {at: answer(said) for at, said in by_value.items()})
+    bridge.mount("verdict", key, data, answers)
 
 
 def sentence(explanation: Explanation, names: dict[Any, str], ties: str = "lowest") -> str:
     """Say in one sentence what the neighbors decided. `names` is empty for a regression."""
-    k, weighted = len(explanation.neighbors), _weighted(explanation)
+    return _sentence(explanation, _is_weighted(explanation), names, ties)
+
+
+def amount(value: float) -> str:
+    """Write a number with four digits, or with all of them if it is in the thousands.
+
+    >>> amount(0.583095), amount(320_300.2)
+    ('0.5831', '320,300')
+    """
+    return f"{value:,.0f}" if 999.95 <= abs(value) < 1e15 else f"{value:.4g}"
+
+
+def _sentence(explanation: Explanation, weighted: bool, names: dict[Any, str], ties: str) -> str:
+    k = len(explanation.neighbors)
     if not names:
         mean = "weighted mean" if weighted else "mean"
-        source = "nearest neighbor's value" if k == 1 else f"{mean} of the {k} nearest"
-        return f"The prediction is {explanation.prediction:,.4g}, the {source}."
-    winner, top = names[explanation.prediction], explanation.tally[explanation.prediction]
-    share = f"{top / explanation.weights.sum():.0%} of the weight"
+        source = "nearest neighbor's value" if k == 1 else f"{mean} of the {k:,} nearest"
+        return f"The prediction is {amount(explanation.prediction)}, the {source}."
+    winner = names[explanation.prediction]
+    _, votes = _bar(explanation, explanation.prediction, weighted)
     if explanation.tied:
         leaders = listed([names[label] for label in explanation.leaders])
-        each = share if weighted else f"{top:g} vote{'s' * (top != 1)}"
-        return f"A tie: {leaders} have {each} each. By {_TIE_REASONS[ties]}, it is {winner}."
+        unit = "of the weight" if weighted else "vote" if votes == "1" else "votes"
+        return (
+            f"A tie: {leaders} have {votes} {unit} each. By {_TIE_REASONS[ties]}, it is {winner}."
+        )
     if k == 1:
         reason = f"The nearest neighbor is {winner}"
     elif weighted and explanation.distances[0] == 0 and explanation.weights[-1] == 0:
         reason = "An exact match takes the whole vote"
     elif weighted:
-        reason = f"{winner} has {share} among {k} neighbors"
+        reason = f"{winner} has {votes} of the weight among {k:,} neighbors"
     else:
-        reason = f"{top:g} of {k} neighbors are {winner}"
+        reason = f"{votes} of {k:,} neighbors are {winner}"
     return f"{reason}, so the prediction is {winner}."
 
 
-def _weighted(explanation: Explanation) -> bool:
+def _bar(explanation: Explanation, label: Any, weighted: bool) -> tuple[float, str]:
+    """Return a class's share of the vote, and its count or percentage as text."""
+    votes = explanation.tally.get(label, 0.0)
+    share = votes / sum(explanation.tally.values())
+    return round(share, 4), percent(share) if weighted else f"{votes:,g}"
+
+
+def _leading(explanation: Explanation, classes: Sequence[Any]) -> list[Any]:
+    """Return the classes by their votes, with the winner of a tie first."""
+    tally, winner = explanation.tally, explanation.prediction
+    return sorted(classes, key=lambda label: (-tally.get(label, 0), label != winner))
+
+
+def _table(
+    explanation: Explanation, numbers: dict[Any, int], points: Floats | None
+) -> dict[str, list[Any]]:
+    """Return the neighbors' columns by heading. Those of a smaller k are their first rows."""
+    rows, labels = explanation.neighbors[:_MAX_ROWS], explanation.labels[:_MAX_ROWS].tolist()
+    columns: dict[str, list[Any]] = {"Row": rows.tolist()}
+    if points is not None:
+        places = [", ".join(map(amount, place)) for place in points[rows].tolist()]
+        columns["Position"] = places if points.shape[1] == 1 else [f"({at})" for at in places]
+    if numbers:
+        columns["Label"] = [numbers[label] for label in labels]
+    else:
+        columns["Target"] = [amount(target) for target in labels]
+    columns["Distance"] = [amount(each) for each in explanation.distances[:_MAX_ROWS].tolist()]
+    if _is_weighted(explanation):
+        columns["Weight"] = [amount(each) for each in explanation.weights[:_MAX_ROWS].tolist()]
+    return columns
+
+
+def _style(number: int, name: str) -> dict[str, object]:
+    # A cross beside a 5 reads as "+5", so a number stands alone.
+    return {**style(number, name), "shape": None} if name.isdigit() else {**style(number, name)}
+
+
+def _is_weighted(explanation: Explanation) -> bool:
     return bool((explanation.weights != 1).any())
 
 
@@ -112,5 +228,8 @@ def _equally_near(explanation: Explanation) -> str:
     rows = explanation.equally_near.tolist()
     if not rows:
         return ""
-    others = f"{len(rows)} more rows" if len(rows) > 3 else listed([f"row {row}" for row in rows])
+    if len(rows) > _MAX_NAMED_ROWS:
+        others = f"{len(rows):,} more rows"
+    else:
+        others = listed([f"row {row}" for row in rows])
     return f"As close as the last neighbor: {others}. Equal distances go to the lower row."
