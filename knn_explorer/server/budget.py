@@ -7,6 +7,7 @@ uploads all count. Work makes a `Claim` for the bytes that it will add, and star
 import gc
 import logging
 import math
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -26,6 +27,7 @@ PASSED_FOR = 10.0  # Seconds that smaller work may go ahead of a claim.
 IN_USE_FOR = 3.0  # Seconds since its last use for which a result is dropped only as a last resort.
 RECONNECT = 3.0  # Seconds that a tab gets to come back, however full the server is.
 SWEEP_EVERY = 30.0  # Least seconds between routine collections, which stop every thread.
+LIBRARY_MODULES = 100  # So many new modules are worth a sweep, which freezes them.
 CACHE_SHARE = 0.5  # Of the budget, so that a large machine is not filled for no reason.
 
 
@@ -75,6 +77,7 @@ class Budget:
         self._held = measure()  # The bytes in use, but for what running claims have taken.
         self._swept = time.monotonic()
         self._has_garbage = False
+        self._modules = 0
         self._released_code = -math.inf
 
     def request(self, claim: Claim) -> None:
@@ -223,15 +226,26 @@ class Budget:
             dropped += cache.drop_some(excess)
         ended = users.end_departed(st.get_option("server.disconnectedSessionTTL"))
         self._has_garbage = self._has_garbage or ended > 0 or dropped > SMALL
-        if self._has_garbage and time.monotonic() - self._swept > SWEEP_EVERY:
+        since_sweep = time.monotonic() - self._swept
+        has_new_library = len(sys.modules) - self._modules > LIBRARY_MODULES
+        if (self._has_garbage and since_sweep > SWEEP_EVERY) or (
+            has_new_library and since_sweep > RECONNECT and not self._is_busy()
+        ):
             self._sweep()
         # Sessions grow without a claim. Small work may have taken half of the headroom.
         if self.free() + HEADROOM // 2 < 0:
             self._free_up(lambda: -self.free(), unused_for=IN_USE_FOR)
 
     def _sweep(self) -> None:
-        """Collect garbage. An ended session is a reference cycle that holds all of its files."""
+        """Collect garbage. An ended session is a reference cycle that holds all of its files.
+
+        What survives, mostly libraries, is frozen until the next sweep. Python's own collections
+        would otherwise stop a busy server for 200 ms every few seconds, to look through it.
+        """
+        gc.unfreeze()
         gc.collect()
+        gc.freeze()
+        self._modules = len(sys.modules)
         memory.give_back()
         self._swept, self._has_garbage = time.monotonic(), False
 

@@ -21,7 +21,7 @@ CGROUP_ROOT = Path("/sys/fs/cgroup")
 OWN_CGROUPS = Path("/proc/self/cgroup")
 
 _LIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
-_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8  # From glibc's malloc.h.
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # From glibc's malloc.h.
 _LARGE_LIBRARY = 500_000  # Bytes in memory. Smaller ones add up to little, and some get unloaded.
 # Measured on Linux. Numba loads the second when it first runs compiled code.
 _LOADED_ON_USE = {"sklearn": 130 * MB, "numba": 55 * MB, "numba.np.linalg": 65 * MB}
@@ -90,6 +90,7 @@ def tune_allocator() -> None:
     if _LIBC:
         _LIBC.mallopt(_M_ARENA_MAX, 2)
         _LIBC.mallopt(_M_MMAP_THRESHOLD, 4 * MB)
+        _LIBC.mallopt(_M_TRIM_THRESHOLD, 8 * MB)  # Twice that, as glibc itself would choose.
 
 
 def give_back() -> None:

@@ -1,6 +1,7 @@
 import gc
 import random
 import time
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -58,7 +59,7 @@ def server(monkeypatch):
     monkeypatch.setattr(cache, "NEW_FOR", 0)
     monkeypatch.setattr(memory, "release_library_code", lambda: None)
     monkeypatch.setattr(memory, "give_back", lambda: None)
-    monkeypatch.setattr(budget.gc, "collect", lambda: 0)
+    monkeypatch.setattr(budget, "gc", Mock())
     monkeypatch.setattr(budget.users, "held_by_all", lambda: 0)
     return Server()
 
