@@ -6,7 +6,6 @@ uploads all count. Work makes a `Claim` for the bytes that it will add, and star
 
 import gc
 import logging
-import math
 import sys
 import threading
 import time
@@ -20,14 +19,14 @@ from knn_explorer.server import cache, memory, users
 from knn_explorer.server.memory import MB
 
 HEADROOM = 40 * MB  # For drawing pages, which makes no claim. docs/capacity.md measures it.
-LEAST_SERVER = 280 * MB  # What a server holds with every cache empty and no users.
+LEAST_SERVER = 300 * MB  # What a server holds with every cache empty and no users.
 SMALL = 4 * MB  # Work this small may use half of the headroom, so that a full server answers.
 AT_ONCE = 2  # Claims of one kind and of like size that run together: a host has two cores.
 PASSED_FOR = 10.0  # Seconds that smaller work may go ahead of a claim.
 IN_USE_FOR = 3.0  # Seconds since its last use for which a result is dropped only as a last resort.
 RECONNECT = 3.0  # Seconds that a tab gets to come back, however full the server is.
 SWEEP_EVERY = 30.0  # Least seconds between routine collections, which stop every thread.
-LIBRARY_MODULES = 100  # So many new modules are worth a sweep, which freezes them.
+LIBRARY_MODULES = 100  # So many new modules are worth a sweep, which sets their leftovers aside.
 CACHE_SHARE = 0.5  # Of the budget, so that a large machine is not filled for no reason.
 
 
@@ -78,7 +77,6 @@ class Budget:
         self._swept = time.monotonic()
         self._has_garbage = False
         self._modules = 0
-        self._released_code = -math.inf
 
     def request(self, claim: Claim) -> None:
         """Put a claim in the queue."""
@@ -180,10 +178,7 @@ class Budget:
         """Drop what can be rebuilt, and then what departed users left, until enough is free."""
         memory.give_back()
         while (missing := shortfall()) > 0:
-            if time.monotonic() - self._released_code > SWEEP_EVERY:
-                memory.release_library_code()
-                self._released_code = time.monotonic()
-            elif cache.drop_some(missing, unused_for):
+            if cache.drop_some(missing, unused_for):
                 memory.give_back()
             elif users.end_departed(RECONNECT, most=10):
                 time.sleep(0.05)  # Streamlit closes them on its own thread.
@@ -200,7 +195,6 @@ class Budget:
         if self._is_busy() or self._shortfall(claim) <= could_be_freed:
             return False
         self._sweep()
-        memory.release_library_code()
         return self._shortfall(claim) > could_be_freed
 
     def _start(self, claim: Claim) -> None:
@@ -244,7 +238,9 @@ class Budget:
         """
         gc.unfreeze()
         gc.collect()
-        gc.freeze()
+        if users.is_server():
+            gc.freeze()
+            memory.release_library_code()
         self._modules = len(sys.modules)
         memory.give_back()
         self._swept, self._has_garbage = time.monotonic(), False

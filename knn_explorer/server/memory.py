@@ -11,6 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import psutil
+import pyarrow
 
 from knn_core.datasets import mnist
 
@@ -24,7 +25,7 @@ _LIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # From glibc's malloc.h.
 _LARGE_LIBRARY = 500_000  # Bytes in memory. Smaller ones add up to little, and some get unloaded.
 # Measured on Linux. Numba loads the second when it first runs compiled code.
-_LOADED_ON_USE = {"sklearn": 130 * MB, "numba": 55 * MB, "numba.np.linalg": 65 * MB}
+_LOADED_ON_USE = {"sklearn": 110 * MB, "numba": 55 * MB, "numba.np.linalg": 65 * MB}
 
 
 def limit() -> int:
@@ -86,7 +87,9 @@ def tune_allocator() -> None:
     """Keep glibc from holding on to freed memory.
 
     Left alone, it gives each thread a pool of its own, and keeps freed arrays of up to 32 MB.
+    Arrow, which holds the text of tables, would keep yet another pool.
     """
+    pyarrow.set_memory_pool(pyarrow.system_memory_pool())
     if _LIBC:
         _LIBC.mallopt(_M_ARENA_MAX, 2)
         _LIBC.mallopt(_M_MMAP_THRESHOLD, 4 * MB)

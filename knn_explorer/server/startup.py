@@ -4,7 +4,6 @@ import threading
 from functools import cache
 
 import streamlit as st
-from streamlit import runtime
 
 from knn_explorer.server import memory, updates, uploads, users
 from knn_explorer.server.budget import budget
@@ -27,8 +26,8 @@ def _set_up_process() -> updates.Watcher | None:
     _hide_tracebacks()
     uploads.guard_web_server()
     budget()
-    if not runtime.exists() or st.get_option("global.appTest"):
-        return None  # This process is not a server, and must never be restarted as one.
+    if not users.is_server():
+        return None
     watcher = updates.Watcher()
     threading.Thread(target=watcher.run_forever, name="updates", daemon=True).start()
     return watcher

@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from weakref import WeakSet
 
+import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
@@ -41,6 +42,11 @@ class User:
 
 _users: WeakSet[User] = WeakSet()
 _lock = threading.Lock()
+
+
+def is_server() -> bool:
+    """Return whether this process serves browsers. A test that draws pages does not."""
+    return runtime.exists() and not st.get_option("global.appTest")
 
 
 def current() -> User:
