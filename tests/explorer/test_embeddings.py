@@ -18,7 +18,7 @@ _message_ids = count()
 
 
 def predictions(page):
-    return [page[key]["winner"]["name"] for key in ("raw-verdict", "verdict")]
+    return [page[key]["winner"]["name"] for key in ("raw_verdict", "verdict")]
 
 
 def send(page, key, **message):
@@ -60,7 +60,7 @@ def test_the_examples_teach_what_their_titles_say(view):
     assert predictions(send(page, "typing-q", text=EXAMPLES["Same words"])) == ["sports"] * 2
     assert predictions(send(page, "typing-q", text=EXAMPLES["Negation"])) == ["health"] * 2
     send(page, "typing-q", text="Migraines throb")
-    assert "No example has any of these words" in page["raw-verdict"]["sentence"]
+    assert "No example has any of these words" in page["raw_verdict"]["sentence"]
     assert page["verdict"]["winner"]["name"] == "health"
 
 

@@ -86,7 +86,7 @@ def _show_verdict(
     comparison: Comparison, side: Side, found: Neighbors | None, rule: VoteRule
 ) -> None:
     examples, is_main = comparison.examples, side.name == "embedding"
-    key = "verdict" if is_main else "raw-verdict"
+    key = "verdict" if is_main else "raw_verdict"
     if side.query is None:
         statement(key, comparison.prompt, main=is_main)
     elif found is None:
