@@ -6,12 +6,14 @@ uploads all count. Work makes a `Claim` for the bytes that it will add, and star
 
 import gc
 import logging
+import math
 import sys
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache as once
+from functools import partial
 
 import streamlit as st
 
@@ -22,9 +24,11 @@ HEADROOM = 40 * MB  # For drawing pages, which makes no claim. docs/capacity.md 
 LEAST_SERVER = 300 * MB  # What a server holds with every cache empty and no users.
 SMALL = 4 * MB  # Work this small may use half of the headroom, so that a full server answers.
 AT_ONCE = 2  # Claims of one kind and of like size that run together: a host has two cores.
+SLOW_AFTER = 2.0  # Seconds. If they have all run for so long, one more may start beside them.
 PASSED_FOR = 10.0  # Seconds that smaller work may go ahead of a claim.
 IN_USE_FOR = 3.0  # Seconds since its last use for which a result is dropped only as a last resort.
 RECONNECT = 3.0  # Seconds that a tab gets to come back, however full the server is.
+TICK = 1.0  # Seconds between looks at the memory while nothing starts or ends.
 SWEEP_EVERY = 30.0  # Least seconds between routine collections, which stop every thread.
 LIBRARY_MODULES = 100  # So many new modules are worth a sweep, which sets their leftovers aside.
 CACHE_SHARE = 0.5  # Of the budget, so that a large machine is not filled for no reason.
@@ -47,6 +51,7 @@ class Claim:
     """Further bytes that must be free for it to start."""
     short_of_memory: bool = False
     made: float = field(default_factory=time.monotonic)
+    started: float = math.inf
 
     @property
     def room(self) -> int:
@@ -75,6 +80,7 @@ class Budget:
         self._running: list[Claim] = []
         self._held = measure()  # The bytes in use, but for what running claims have taken.
         self._swept = time.monotonic()
+        self._tidied = self._emptied_in_vain = -math.inf
         self._has_garbage = False
         self._modules = 0
 
@@ -108,10 +114,14 @@ class Budget:
             self._held = min(max(self._held, in_use - claimed), in_use)
             return self.limit - HEADROOM - self._held - claimed
 
+    def is_full(self) -> bool:
+        """Return whether even the headroom is nearly gone, so that nobody else should come in."""
+        return self.free() < -0.75 * HEADROOM
+
     def run_forever(self) -> None:
         """Do `step` after each change, and once a second."""
         while True:
-            self._changed.wait(1.0)
+            self._changed.wait(TICK)
             self._changed.clear()
             try:
                 self.step()
@@ -121,7 +131,9 @@ class Budget:
     def step(self) -> None:
         """Start what fits, refuse what never will, and drop what is no longer needed."""
         self._start_what_fits()
-        self._tidy()
+        if time.monotonic() - self._tidied >= TICK:
+            self._tidied = time.monotonic()
+            self._tidy()
 
     def _queue(self) -> list[Claim]:
         """Return the waiting claims: the overdue by age, and then the rest by size."""
@@ -159,7 +171,8 @@ class Budget:
         with self._lock:
             same_kind = [other for other in self._running if other.kind == claim.kind]
         rivals = [other for other in same_kind if other.size <= 2 * claim.size]
-        return claim.kind is None or len(rivals) < AT_ONCE
+        all_are_slow = all(time.monotonic() - other.started > SLOW_AFTER for other in rivals)
+        return claim.kind is None or len(rivals) < (AT_ONCE + 1 if all_are_slow else AT_ONCE)
 
     def _shortfall(self, claim: Claim) -> int:
         allowance = HEADROOM // 2 if claim.size <= SMALL else 0
@@ -170,9 +183,16 @@ class Budget:
 
     def _make_room(self, claim: Claim) -> bool:
         """Free memory for a claim, and return whether it now fits."""
-        # Running work will soon give memory back, which is cheaper than to rebuild what is in use.
-        patient = self._is_busy() and not claim.overdue
-        return self._free_up(lambda: self._shortfall(claim), IN_USE_FOR if patient else 0.0)
+        now, shortfall = time.monotonic(), partial(self._shortfall, claim)
+        # What is in use goes only if that is needed and helps: the class would have to wait for it.
+        work_will_end = self._is_busy() and not claim.overdue
+        too_little = shortfall() > cache.total_size() + users.held_by(users.departed())
+        if work_will_end or too_little or now - self._emptied_in_vain < PASSED_FOR:
+            return self._free_up(shortfall, unused_for=IN_USE_FOR)
+        fits = self._free_up(shortfall, unused_for=0.0)
+        if not fits:
+            self._emptied_in_vain = now
+        return fits
 
     def _free_up(self, shortfall: Callable[[], int], unused_for: float) -> bool:
         """Drop what can be rebuilt, and then what departed users left, until enough is free."""
@@ -191,7 +211,7 @@ class Budget:
 
     def _can_never_fit(self, claim: Claim) -> bool:
         """Whether it would not fit even if all others left, with all that they hold."""
-        could_be_freed = cache.total_size() + users.held_by_all()
+        could_be_freed = cache.total_size() + users.held_by(users.everybody())
         if self._is_busy() or self._shortfall(claim) <= could_be_freed:
             return False
         self._sweep()
@@ -203,6 +223,7 @@ class Budget:
                 return
             self._waiting.remove(claim)
             self._running.append(claim)
+            claim.started = time.monotonic()
         claim.start()
 
     def _refuse(self, claim: Claim, own_size: int) -> None:
@@ -217,7 +238,7 @@ class Budget:
     def _tidy(self) -> None:
         dropped = cache.drop_idle()
         if (excess := cache.total_size() - int(CACHE_SHARE * self.limit)) > 0:
-            dropped += cache.drop_some(excess)
+            dropped += cache.drop_some(excess, unused_for=SWEEP_EVERY)
         ended = users.end_departed(st.get_option("server.disconnectedSessionTTL"))
         self._has_garbage = self._has_garbage or ended > 0 or dropped > SMALL
         since_sweep = time.monotonic() - self._swept

@@ -15,6 +15,7 @@ from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
+from knn_core.datasets import mnist
 from knn_explorer.server.memory import MB
 
 P = ParamSpec("P")
@@ -149,7 +150,7 @@ def size_of(value: object) -> int:
     >>> size_of({"whole": image, "half": image[:500]}) // 1000
     1
     """
-    total, seen, todo = 0, set(), [value]
+    total, seen, todo = 0, _always_in_memory(), [value]
     while todo:
         item = todo.pop()
         if id(item) in seen or isinstance(item, type | FunctionType | ModuleType):
@@ -158,6 +159,14 @@ def size_of(value: object) -> int:
         total += sys.getsizeof(item)
         todo.extend(_parts(item))
     return total
+
+
+def _always_in_memory() -> set[int]:
+    """Return the ids of MNIST's arrays. Models hold them, and dropping a model frees none."""
+    if not mnist.is_loaded():
+        return set()
+    arrays = [array for half in mnist.shared_mnist() for array in half]
+    return {id(array if array.base is None else array.base) for array in arrays}
 
 
 def _parts(item: Any) -> list[object]:

@@ -8,7 +8,6 @@ a fragment that polls the job, and runs the page again when the job has ended.
 """
 
 import logging
-import math
 import os
 import sys
 import threading
@@ -34,6 +33,7 @@ GRACE = 0.15  # Seconds to wait before showing a bar, so that quick work never f
 PATIENCE = 6.0  # Seconds that work goes on after the last poll: a few of the slowest polls.
 RETRY_AFTER = 20.0  # Seconds that a failure is remembered, so a class does not repeat it.
 MODEL_IDLE = 300.0  # Seconds that an unused model is kept: a teacher may talk for that long.
+RESULT_IDLE = 4 * 3600.0  # Any other result lasts from a rehearsal to the class.
 FASTEST_POLL, SLOWEST_POLL = 0.25, 2.0  # Seconds.
 POLLS_A_SECOND = 25  # Of all users together. A poll costs about 4 ms, so this is a tenth of a core.
 USUAL_NEEDS = 16 * MB
@@ -62,6 +62,7 @@ class Job:
         idle_seconds: float,
     ):
         self.fraction = 0.0
+        self.is_cancelled = False
         self.ended = threading.Event()
         self.watchers: WeakSet[users.User] = WeakSet()
         self.asked = self.wanted = time.monotonic()
@@ -69,7 +70,7 @@ class Job:
         self._key, self._work, self._results, self._idle_seconds = key, work, results, idle_seconds
 
     def _is_wanted(self) -> bool:
-        return time.monotonic() - self.wanted <= PATIENCE + GRACE
+        return not self.is_cancelled and time.monotonic() - self.wanted <= PATIENCE + GRACE
 
     def _keep_waiting(self) -> bool:
         if not self._is_wanted():
@@ -111,7 +112,7 @@ class Job:
         self.fraction = min(max(fraction, 0.0), 1.0)
 
     def _end(self, outcome: object, seconds: float = 0.0) -> None:
-        if outcome is not None:
+        if outcome is not None and not self.is_cancelled:
             self._results.put(self._key, outcome, seconds, self._idle_seconds)
         with _lock:
             del _unfinished[self._key]
@@ -171,7 +172,7 @@ def forget(slot: str) -> None:
     if slot in user.slots:
         _, token = user.slots.pop(slot)
         if job := _unfinished.get(token):
-            job.wanted = -math.inf
+            job.is_cancelled = True
         user.results.drop(token)
 
 
@@ -192,7 +193,7 @@ def _ask(
     work: Callable[[Progress], T],
     needs: int,
     results: Cache,
-    idle_seconds: float = math.inf,
+    idle_seconds: float = RESULT_IDLE,
 ) -> T | None:
     job = None
     with _lock:

@@ -1,12 +1,15 @@
 """All that is set up once for the whole process."""
 
 import threading
+import time
 from functools import cache
 
 import streamlit as st
 
 from knn_explorer.server import memory, updates, uploads, users
 from knn_explorer.server.budget import budget
+
+ALWAYS_ADMITTED = 10  # Users. If so few fill the server, waiting would not help.
 
 _lock = threading.Lock()
 
@@ -17,7 +20,10 @@ def set_up() -> None:
         watcher = _set_up_process()
     if watcher:
         watcher.restart_if_changed()
-    users.current()
+    user = users.current()
+    if not user.is_admitted:
+        _wait_for_a_place()
+        user.is_admitted = True
 
 
 @cache
@@ -31,6 +37,21 @@ def _set_up_process() -> updates.Watcher | None:
     watcher = updates.Watcher()
     threading.Thread(target=watcher.run_forever, name="updates", daemon=True).start()
     return watcher
+
+
+def _wait_for_a_place() -> None:
+    """Hold a newcomer at the door of a full server. Those inside keep their work."""
+
+    def must_wait() -> bool:
+        inside = sum(user.is_admitted for user in users.everybody())
+        return inside >= ALWAYS_ADMITTED and budget().is_full()
+
+    if must_wait():
+        line = st.empty()
+        while must_wait():
+            line.info("The server's memory is full. This page opens as soon as there is room.")
+            time.sleep(1)
+        line.empty()
 
 
 def _hide_tracebacks() -> None:

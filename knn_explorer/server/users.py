@@ -34,6 +34,7 @@ class User:
 
     session_id: str
     last_seen: float = field(default_factory=time.monotonic)
+    is_admitted: bool = False
     results: Cache = field(default_factory=Cache)
     uploads: WeakSet[Upload] = field(default_factory=WeakSet)
     slots: dict[str, tuple[Hashable, object]] = field(default_factory=dict)
@@ -62,16 +63,20 @@ def _arrive() -> User:
     return user
 
 
+def everybody() -> list[User]:
+    """Return all users, connected or not."""
+    with _lock:
+        return list(_users)
+
+
 def departed() -> list[User]:
     """Return the users whose tab is not connected, those who left first at the front."""
     try:
         server = runtime.get_instance()
     except RuntimeError:  # There is no server, as in a test.
         return []
-    with _lock:
-        users = list(_users)
     gone = []
-    for user in users:
+    for user in everybody():
         if server.is_active_session(user.session_id):
             user.last_seen = time.monotonic()
         else:
@@ -92,9 +97,7 @@ def end_departed(away_seconds: float, most: float = math.inf) -> int:
     return ended
 
 
-def held_by_all() -> int:
-    """Return about how many bytes would be freed if everybody left."""
-    with _lock:
-        users = list(_users)
-    uploads = sum(len(upload.data) for user in users for upload in list(user.uploads))
+def held_by(users: list[User]) -> int:
+    """Return about how many bytes would be freed if these users' sessions ended."""
+    uploads = sum(len(upload.data) for user in users for upload in user.uploads.copy())
     return SESSION_BYTES * len(users) + KEPT_OF_A_FILE * uploads

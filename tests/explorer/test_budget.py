@@ -6,7 +6,8 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 
-from knn_explorer.server import budget, cache, memory
+from knn_core.datasets.mnist import shared_mnist
+from knn_explorer.server import budget, cache, memory, startup, users
 from knn_explorer.server.budget import HEADROOM, Budget, Claim
 from knn_explorer.server.memory import MB
 
@@ -59,7 +60,7 @@ def server(monkeypatch):
     monkeypatch.setattr(cache, "NEW_FOR", 0)
     monkeypatch.setattr(memory, "give_back", lambda: None)
     monkeypatch.setattr(budget, "gc", Mock())
-    monkeypatch.setattr(budget.users, "held_by_all", lambda: 0)
+    monkeypatch.setattr(budget.users, "held_by", lambda _: 0)
     return Server()
 
 
@@ -86,6 +87,41 @@ def test_small_work_passes_large_work_that_runs_or_waits(server):
     server.ask("other kind", 60, "searching")
     assert server.started == ["a", "b", "small", "other kind"]
     assert not server.claims["c"].short_of_memory
+
+
+def test_one_more_may_start_beside_slow_work_of_its_own_size(server):
+    for name in "abcd":
+        server.ask(name, 20, "reading")
+    for name in "ab":
+        server.claims[name].started -= budget.SLOW_AFTER + 1
+    server.budget.step()
+    assert server.started == ["a", "b", "c"]
+
+
+def test_what_is_in_use_stays_if_dropping_it_would_not_help(server, monkeypatch):
+    monkeypatch.setattr(budget.users, "everybody", lambda: ["present"])
+    monkeypatch.setattr(budget.users, "held_by", lambda users: 200 * MB * len(users))
+    server.left_behind = 200 * MB
+    server.cache.put("model", Heavy(30), build_seconds=1)
+    server.ask("large", 100)
+    assert (server.started, server.refused) == ([], {})
+    assert server.cache.get("model")
+
+
+def test_a_model_is_not_charged_for_the_one_copy_of_mnist():
+    images = shared_mnist()[0][0]
+    assert cache.size_of([images, images.reshape(-1, 784), images[:1000].copy()]) // 1000 == 784
+
+
+def test_a_newcomer_waits_while_the_server_is_full(new_user, monkeypatch):
+    inside = [users.User("", is_admitted=True) for _ in range(startup.ALWAYS_ADMITTED)]
+    monkeypatch.setattr(users, "everybody", lambda: inside)
+    monkeypatch.setattr(startup, "budget", lambda: Mock(is_full=lambda: True))
+    monkeypatch.setattr(startup, "st", page := Mock())
+    page.empty().info.side_effect = lambda _: inside.pop()
+    startup.set_up()
+    assert "memory is full" in page.empty().info.call_args.args[0]
+    assert users.current().is_admitted
 
 
 def test_large_work_is_not_passed_for_ever(server):
@@ -124,10 +160,10 @@ def test_what_is_cheap_to_rebuild_goes_first_and_then_what_departed_users_left(s
 def test_work_is_refused_only_if_it_would_not_fit_with_everybody_gone(server, monkeypatch):
     server.ask("huge", 500)
     assert "needs about 500 MB" in server.refused["huge"]
-    monkeypatch.setattr(budget.users, "held_by_all", lambda: 100 * MB)
+    monkeypatch.setattr(budget.users, "held_by", lambda _: 100 * MB)
     server.ask("large", SPARE + 50)
     assert "large" not in server.refused
-    monkeypatch.setattr(budget.users, "held_by_all", lambda: 0)
+    monkeypatch.setattr(budget.users, "held_by", lambda _: 0)
     server.budget.step()
     assert f"can spare {SPARE} MB of its 690 MB" in server.refused["large"]
     assert server.started == []
