@@ -1,15 +1,17 @@
 """Starts the app on loopback, and a browser to use it. Benchmarks and browser tests share this."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -106,6 +108,29 @@ def serve(
     local = ["--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true"]
     with running([*command, *local, *options], port, cwd, env) as server:
         yield server
+
+
+@contextmanager
+def serve_replicas() -> Iterator[str]:
+    """Run two servers behind nginx, set up as docs/hosting.md says, and give the app's address."""
+    guide = (ROOT / "docs" / "hosting.md").read_text("utf-8")
+    port = free_port()
+    site = re.findall(r"```nginx\n(.*?)```", guide, re.DOTALL)[0]
+    site = site.replace("listen 80;", f"listen 127.0.0.1:{port};")
+    with ExitStack() as stack:
+        for documented in "8501", "8502":
+            replica = stack.enter_context(serve("--server.baseUrlPath=knn"))
+            site = site.replace(f"127.0.0.1:{documented}", replica.url.removeprefix("http://"))
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        temp_paths = "".join(f"{kind}_temp_path {folder};" for kind in kinds)
+        config = folder / "nginx.conf"
+        config.write_text(
+            f"daemon off; master_process off; pid {folder}/pid; events {{}}"
+            f"http {{ access_log off; {temp_paths} {site} }}"
+        )
+        proxy = stack.enter_context(running(["nginx", "-e", "stderr", "-c", str(config)], port))
+        yield f"{proxy.url}/knn"
 
 
 def serve_plain() -> AbstractContextManager[Server]:

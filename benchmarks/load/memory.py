@@ -67,7 +67,7 @@ async def cost(server: Server) -> None:
 
 async def learned(server: Server) -> None:
     """One student picks the learned method"""
-    await visit(server.url, "mnist?method=learned", "draw?reader=learned", "draw")
+    await visit(server.url, "mnist?method=learned", "draw?method=learned", "draw")
 
 
 async def readers(server: Server) -> None:
@@ -76,7 +76,7 @@ async def readers(server: Server) -> None:
     async def try_all(tab: Tab, number: int) -> None:
         await tab.open("draw")
         for method in np.random.default_rng(number).permutation(list(METHODS)):
-            await tab.set("control-reader", string_value=METHODS[method].title)
+            await tab.set("control-method", string_value=METHODS[method].title)
             await tab.tell("sketchpad", strokes=[[(45, 20), (40, 200)]])
             if tab.payloads["verdict"]["prediction"] != "1":
                 raise ValueError(f"{method} did not read a 1")

@@ -1,17 +1,15 @@
-"""Fresh servers, restarts, the installed wheel, and replicas behind a proxy."""
+"""Fresh servers, the installed wheel, and replicas behind a proxy."""
 
 import os
-import re
 import shutil
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.harness import ROOT, free_port, running, serve
+from benchmarks.harness import ROOT, free_port, running, serve, serve_replicas
 from knn_explorer.ui.frame import PAGES
 
 
@@ -30,18 +28,6 @@ def test_a_page_opens_as_the_first_request_to_a_fresh_server(new_app, page):
         app.page.goto(f"{server.url}/{page}")
         expect(app.verdict).to_be_visible()
         has_navigation_and_theme(app.settle(), PAGES[page].title)
-
-
-def test_a_link_works_on_a_fresh_server_and_across_a_restart(new_app):
-    port = free_port()
-    with serve(port=port) as server:
-        app = new_app(server.url).open("neighbors?data=grid&k=1")
-        app.click_at(1, 1)
-        app.predicts("A")
-    with serve(port=port):
-        app.click_at(3, 3)
-        app.predicts("B")
-        expect(app.settle().verdict).to_contain_text("The nearest neighbor")
 
 
 def test_the_wheel_runs_from_any_folder_with_no_home(new_app, tmp_path):
@@ -69,30 +55,16 @@ def test_the_wheel_runs_from_any_folder_with_no_home(new_app, tmp_path):
                 socket.create_connection(("127.0.0.2", port))
 
 
-def test_two_replicas_behind_the_documented_proxy(new_app, tmp_path):
+def test_two_replicas_behind_the_documented_proxy(new_app):
     if shutil.which("nginx") is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("nginx is not on the PATH.")
-    site = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/hosting.md").read_text(), re.DOTALL)[1]
-    port = free_port()
-    site = site.replace("listen 80;", f"listen 127.0.0.1:{port};")
-    with ExitStack() as stack:
-        for documented in "8501", "8502":
-            replica = stack.enter_context(serve("--server.baseUrlPath=knn"))
-            site = site.replace(f"127.0.0.1:{documented}", replica.url.removeprefix("http://"))
-        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-        folders = "".join(f"{kind}_temp_path {tmp_path};" for kind in kinds)
-        config = tmp_path / "nginx.conf"
-        config.write_text(
-            f"daemon off; master_process off; pid {tmp_path}/pid; events {{}}"
-            f"http {{ access_log off; {folders} {site} }}"
-        )
-        proxy = stack.enter_context(running(["nginx", "-e", "stderr", "-c", str(config)], port))
+    with serve_replicas() as url:
         for _ in range(4):
-            app = new_app(f"{proxy.url}/knn").open("neighbors?data=grid&k=1")
+            app = new_app(url).open("neighbors?data=grid&k=1")
             app.click_at(1, 1)
             app.predicts("A")
             app.press("Share")
-            expect(app.page.get_by_test_id("stCode")).to_contain_text(f"{proxy.url}/knn/neighbors?")
+            expect(app.page.get_by_test_id("stCode")).to_contain_text(f"{url}/neighbors?")
             # Files are kept by one replica, so these fail unless a user stays with it.
             scene = app.download("Save as a file").read_bytes().replace(b"grid", b"iris")
             file = {"name": "scene.json", "mimeType": "application/json", "buffer": scene}

@@ -146,6 +146,7 @@ def test_what_is_cheap_to_rebuild_goes_first_and_then_what_departed_users_left(s
         return had and most
 
     monkeypatch.setattr(budget.users, "end_departed", end_departed)
+    monkeypatch.setattr(budget.users, "held_by", lambda _: server.left_behind)
     server.left_behind = 100 * MB
     server.cache.put("slow", Heavy(50), build_seconds=30)
     server.cache.put("quick", Heavy(50), build_seconds=0.1)
