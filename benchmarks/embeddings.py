@@ -84,9 +84,7 @@ def texts(path: Path) -> None:
     train, test = (table[table["split"] == part] for part in ("train", "test"))
     labels, truth = train["intent"].to_numpy(str), test["intent"].to_numpy(str)
     weights = WordWeights(train["text"].tolist())
-    by_words = accuracy(
-        Space(weights.vectors), labels, weights.vectors_of(test["text"].tolist()), truth
-    )
+    by_words = accuracy(weights.space, labels, weights.vectors_of(test["text"].tolist()), truth)
     queries = embed_texts(test["text"])
     vectors, cost = with_cost(lambda: embed_texts(train["text"]))
     print("| Sentences by | Accuracy | CPU ms each | Wall ms each |\n| --- | --- | --- | --- |")
@@ -131,14 +129,15 @@ def page() -> None:
         tab.set_default_timeout(PATIENCE_MS)
         expect.set_options(timeout=PATIENCE_MS)
         print("| On the page | Measured |\n| --- | --- |")
-        tab.goto(f"{server.url}/embeddings")
-        print(f"| A keystroke, 240 sentences | {_keystrokes(tab)} |")
-        print(f"| Uploading 10,000 sentences | {_upload_sentences(tab):.1f} s |")
-        print(f"| A keystroke, 10,000 sentences | {_keystrokes(tab)} |")
-        tab.goto(f"{server.url}/embeddings?v=2&view=photos")
-        print(f"| A step of the Pose slider | {_pose_steps(tab)} |")
-        print(f"| Camera frames classified | {_camera_rate(tab):.1f} a second |")
-        print(f"| The server's peak, with both models | {server.megabytes(peak=True):.0f} MB |")
+        with server.watching_memory() as peak:
+            tab.goto(f"{server.url}/embeddings")
+            print(f"| A keystroke, 240 sentences | {_keystrokes(tab)} |")
+            print(f"| Uploading 10,000 sentences | {_upload_sentences(tab):.1f} s |")
+            print(f"| A keystroke, 10,000 sentences | {_keystrokes(tab)} |")
+            tab.goto(f"{server.url}/embeddings?v=2&view=photos")
+            print(f"| A step of the Pose slider | {_pose_steps(tab)} |")
+            print(f"| Camera frames classified | {_camera_rate(tab):.1f} a second |")
+        print(f"| The server's peak, with both models | {peak.megabytes:.0f} MB |")
 
 
 def _summary(times: list[float]) -> str:

@@ -81,7 +81,7 @@ def word_search(texts: Sequence[str]) -> FoldSearch:
     def search(training: Ints, held_out: Ints, k: int) -> Neighbors:
         weights = WordWeights([texts[row] for row in training])
         queries = weights.vectors_of([texts[row] for row in held_out])
-        return Space(weights.vectors).search(queries, k)
+        return weights.space.search(queries, k)
 
     return search
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from knn_core.embeddings.space import Space
 from knn_core.embeddings.terms import find_terms, terms
 
 
@@ -35,7 +36,7 @@ class WordWeights:
         # Texts of emoji alone have no words, and scikit-learn refuses an empty vocabulary.
         has_words = any(map(terms, texts))
         self._vectorizer = TfidfVectorizer(analyzer=terms, vocabulary=None if has_words else [""])
-        self.vectors = self._vectorizer.fit_transform(texts)
+        self.space = Space(self._vectorizer.fit_transform(texts))
 
     def vectors_of(self, texts: Sequence[str]) -> Any:
         """Return a sparse row for each text, of length 1, or 0 if it has no known word."""

@@ -74,11 +74,12 @@ def test_own_sentences_are_kept_or_named(app):
     expect(words).to_contain_text("![x](/y)")
     app.reload()
     expect(words).to_contain_text("![x](/y)")
+    expect(app.page.get_by_label("Paste a sentence")).to_have_value(re.compile("늦어요"))
     assert "기차" not in str(app.params)
 
     app.upload(b"id,note\n1,=cold soup today\n2,heavy rain again\n", "notes.csv")
     app.shows("notes.csv")
-    expect(app.verdict).to_have_text("The 1 nearest sentence.")
+    expect(app.verdict).to_contain_text("this is a search")
     app.settle().upload(b"a\n" * 30_000, "long.txt")
     app.shows("25,000 sentences, which is the limit")
     app.press("Download")
@@ -137,7 +138,14 @@ def test_holding_a_button_teaches_the_camera(camera_app):
     expect(neighbors).not_to_have_text(neighbors.text_content())  # The frames keep coming.
 
     track = app.page.locator("video").evaluate_handle("video => video.srcObject.getTracks()[0]")
-    app.press("Sentences")
+    # A click in the very tick of a frame, which Streamlit gives to the camera's fragment alone.
+    button.evaluate(
+        """button => {
+          const [tab] = document.querySelectorAll(".st-key-tabs button");
+          const { channel } = button.getRootNode().knn, post = channel.post;
+          channel.post = () => { channel.post = post; post(); tab.click(); };
+        }"""
+    )
     app.page.wait_for_function("track => track.readyState === 'ended'", arg=track)
 
 

@@ -18,7 +18,8 @@ _message_ids = count()
 
 
 def predictions(page):
-    return [page[key]["winner"]["name"] for key in ("raw_verdict", "verdict")]
+    sentences = [page[key]["sentence"] for key in ("raw_verdict", "verdict")]
+    return [sentence.rpartition(" is ")[2].removesuffix(".") for sentence in sentences]
 
 
 def send(page, key, **message):
@@ -61,7 +62,7 @@ def test_the_examples_teach_what_their_titles_say(view):
     assert predictions(send(page, "typing-q", text=EXAMPLES["Negation"])) == ["health"] * 2
     send(page, "typing-q", text="Migraines throb")
     assert "No example has any of these words" in page["raw_verdict"]["sentence"]
-    assert page["verdict"]["winner"]["name"] == "health"
+    assert predictions(page)[1] == "health"
 
 
 @pytest.mark.parametrize("tab", ["sentences", "photos"])

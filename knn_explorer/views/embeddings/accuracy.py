@@ -8,12 +8,12 @@ from knn_core.tables.notes import count, quote, some
 from knn_core.voting import VoteRule
 from knn_explorer.server.memory import MB
 from knn_explorer.state.session import remembered
-from knn_explorer.ui import charts
+from knn_explorer.ui.components.chart import Axis, Cursor, Series, chart
 from knn_explorer.ui.palette import ACCENT, NEUTRAL
 from knn_explorer.ui.percent import percent
 from knn_explorer.ui.text import as_sentence
 from knn_explorer.views.embeddings.examples import Examples, Side
-from knn_explorer.views.embeddings.settings import MAX_K
+from knn_explorer.views.embeddings.settings import MAX_K, K
 
 _KEPT_TOGETHER = {
     "sentence": "Copies of a sentence stay on one side.",
@@ -55,15 +55,16 @@ def show_accuracy(examples: Examples, side: Side, k: int, rule: VoteRule) -> Non
         f"{right:,} of {count(scored, f'held-out {examples.noun}')}."
     )
     color = ACCENT if side.name == "embedding" else NEUTRAL
-    charts.show(
-        [charts.line("", np.arange(1, len(curve) + 1), curve, color, dots=True)],
-        "k",
-        "Held-out accuracy",
-        key=f"{side.name}-accuracy",
+    ks = range(1, len(curve) + 1)
+    chart(
+        f"{side.name}-accuracy",
+        [Series("", ks, curve, color, dots=True)],
+        Axis("k"),
+        Axis("Held-out accuracy", percent=True, low=0, high=1),
         alt=f"Held-out accuracy by {side.name} at each k",
-        height=220,
-        marks={f"k = {k}": k},
-        y_axis={"range": [0, 1.04], "tickformat": ".0%"},
+        height=12,
+        phone_height=10,
+        cursor=Cursor(K.key, k, {each: each for each in ks}, reads=False),
     )
     commonest = np.bincount(trial.truth).max() / scored
     st.caption(

@@ -8,17 +8,16 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from knn_core.arrays import Ints
-from knn_core.explanation import explain_vote
+from knn_core.explanation import Explanation, explain_vote
 from knn_core.neighbors import Neighbors
-from knn_core.tables.notes import count
 from knn_core.voting import VoteRule
 from knn_explorer.state.address import hidden
 from knn_explorer.ui import controls
-from knn_explorer.ui.components.verdict import statement, verdict
+from knn_explorer.ui.components.verdict import EveryK, statement, verdict
 from knn_explorer.views.embeddings.accuracy import show_accuracy
 from knn_explorer.views.embeddings.examples import Examples, Side
 from knn_explorer.views.embeddings.flat_map import show_map
-from knn_explorer.views.embeddings.settings import SHOW, WEIGHTS
+from knn_explorer.views.embeddings.settings import MAX_K, SHOW, WEIGHTS
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,6 @@ class Comparison:
     """What a tab hands over. Each side is asked for in its own column, where its progress shows.
 
     Attributes:
-        prompt: What to say while nothing is asked.
         left_out: Examples that cannot be neighbors, because the query is one of them.
     """
 
@@ -35,7 +33,6 @@ class Comparison:
     raw: Callable[[], Side | None]
     embedded: Callable[[], Side | None]
     draw_neighbors: Callable[[Side, Neighbors], None]
-    prompt: str
     left_out: Ints = field(default_factory=lambda: np.empty(0, np.intp))
 
 
@@ -56,8 +53,9 @@ def compare(comparison: Comparison, k: int) -> None:
             side = ask()
             if side is None:
                 continue
-            found = _search(comparison, side, k)
-            _show_verdict(comparison, side, found, rule)
+            widest = _search(comparison, side)
+            _show_verdict(comparison, side, widest, k, rule)
+            found = None if widest is None else widest.first(k)
         with details:
             if shown == "map":
                 show_map(comparison.examples, side, found)
@@ -72,47 +70,47 @@ def _two_columns(wrap: bool) -> tuple[DeltaGenerator, DeltaGenerator]:
     return left.container(gap="xxsmall"), right.container(gap="xxsmall")
 
 
-def _search(comparison: Comparison, side: Side, k: int) -> Neighbors | None:
-    if side.query is None or _has_no_known_word(side):
+def _search(comparison: Comparison, side: Side) -> Neighbors | None:
+    """Search once, for every k. A sentence with no known word is as far from one as from all."""
+    if side.query is None or (side.name == "words" and side.query.nnz == 0):
         return None
-    return side.space.search_without(side.query, k, comparison.left_out)
-
-
-def _has_no_known_word(side: Side) -> bool:
-    return side.name == "words" and side.query.nnz == 0
+    most = min(MAX_K, len(side.space) - len(comparison.left_out))
+    return side.space.search_without(side.query, most, comparison.left_out)
 
 
 def _show_verdict(
-    comparison: Comparison, side: Side, found: Neighbors | None, rule: VoteRule
+    comparison: Comparison, side: Side, widest: Neighbors | None, k: int, rule: VoteRule
 ) -> None:
     examples, is_main = comparison.examples, side.name == "embedding"
     key = "verdict" if is_main else "raw_verdict"
     if side.query is None:
-        statement(key, comparison.prompt, main=is_main)
-    elif found is None:
+        statement(key, "Type a sentence.", main=is_main)
+    elif widest is None:
         statement(key, "No example has any of these words, so there is no answer.", main=is_main)
     elif not examples.classes:
-        nearest = count(found.indices.size, f"nearest {examples.noun}")
-        statement(key, f"The {nearest}.", "With no labels, this is a search.", main=is_main)
+        statement(key, "With no labels there is no vote: this is a search.", main=is_main)
     else:
         numbers = np.arange(len(examples.classes))
-        explanation = explain_vote(found, found.indices.size, examples.labels, numbers, rule)
-        note = _strangers_note(side, found)
-        classes = numbers.tolist()
+        votes = {
+            each: explain_vote(widest.first(each), each, examples.labels, numbers, rule)
+            for each in range(1, widest.indices.size + 1)
+        }
+        notes = {each: _no_shared_word_note(side, vote) for each, vote in votes.items()}
         verdict(
             key,
-            explanation,
-            classes,
+            votes[k],
+            numbers.tolist(),
             names=examples.classes,
-            note=note,
+            note=notes[k],
             table=False,
             bars=0,
             main=is_main,
+            ahead=EveryK(votes, notes),
         )
 
 
-def _strangers_note(side: Side, found: Neighbors) -> str:
-    strangers = int(np.sum(found.distances == 1))
-    if side.name != "words" or not strangers:
+def _no_shared_word_note(side: Side, vote: Explanation) -> str:
+    unrelated = int(np.sum(vote.distances == 1))
+    if side.name != "words" or not unrelated:
         return ""
-    return f"{count(strangers, 'neighbor')} with no word in common came first in the list."
+    return f"No word in common with {unrelated} of them: such ties go to the earlier row."

@@ -13,7 +13,7 @@ from knn_explorer.server.memory import MB
 
 Model = TypeVar("Model", TextModel, PhotoModel)
 
-# The peaks that `python -m benchmarks.embeddings` measures, rounded up.
+# What importing, loading and running each adds to a process, rounded up.
 _TEXT_MODEL_BYTES = 95 * MB
 _PHOTO_MODEL_BYTES = 110 * MB
 

@@ -18,6 +18,7 @@ from knn_explorer.ui.text import as_sentence
 from knn_explorer.views.embeddings.settings import SENTENCE_RECORD, SentenceRecord
 
 _MOST_KEPT = 200_000  # Characters of JSON: this page's share of the browser's storage.
+_MOST_IN_BOX = 20_000  # Characters. What stays in the box travels with every keystroke.
 _READING_FACTOR = 12  # Reading a table takes up to this many times its file.
 
 
@@ -56,11 +57,13 @@ def own_sentences() -> Loaded | None:
 
 def input_panel(loaded: Loaded | None) -> None:
     """Draw the ways to bring sentences, and the choice of columns."""
+    pasted = SENTENCE_RECORD.value.pasted
+    if "pasted" not in st.session_state and len(pasted) <= _MOST_IN_BOX:
+        st.session_state.pasted = pasted
     paste, upload = st.columns(2)
     with paste, st.form("paste", border=False):
         st.text_area(
             "Paste a sentence a line. For a label, add a tab or | and the label.",
-            SENTENCE_RECORD.value.pasted,
             key="pasted",
             placeholder="The soup is cold | food\nIt will rain soon | weather",
             height=130,
@@ -139,6 +142,7 @@ def _load_lines(text: str, record: SentenceRecord | None = None) -> None:
         _keep(_with_columns(frame, record))
     except (ValueError, KeyError) as error:
         _own().refusal = f"The lines were not loaded. {error}"
+    st.session_state.pasted = text if len(text) <= _MOST_IN_BOX else ""
 
 
 def _with_columns(frame: pd.DataFrame, record: SentenceRecord) -> Loaded:

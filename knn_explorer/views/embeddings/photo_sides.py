@@ -54,7 +54,6 @@ def photo_comparison(photos: PhotoSet, query: Photo, left_out: Ints) -> Comparis
         partial(_by_pixels, photos, query),
         partial(_by_embedding, photos, query),
         partial(_show_neighbors, photos),
-        prompt="",
         left_out=left_out,
     )
 

@@ -123,6 +123,11 @@ def read_arrivals() -> None:
         jobs.forget("photo files")
 
 
+def waiting() -> int:
+    """Count the batches that are not read yet."""
+    return len(_queue())
+
+
 def _queue() -> list[_Batch]:
     return session_value("photo uploads", list)
 

@@ -28,7 +28,7 @@ from knn_explorer.views.embeddings.examples import SAMPLE, Examples
 from knn_explorer.views.embeddings.own_photos import album
 from knn_explorer.views.embeddings.photo_sides import PhotoSet, photo_comparison, photo_downloads
 from knn_explorer.views.embeddings.script import own_photos_script, scenes_script
-from knn_explorer.views.embeddings.settings import CLASSES, PHOTO_SOURCE, K
+from knn_explorer.views.embeddings.settings import CLASSES, PHOTO_SOURCE, TABS, K
 
 # Widths at which the model sees a photo. docs/embeddings.md has each one's accuracy and cost.
 SCENE_SIZE = 112  # Quick enough to follow a slider.
@@ -112,21 +112,32 @@ def _show_own(actions: DeltaGenerator, row: DeltaGenerator) -> None:
     with actions:
         downloads_button(_own_downloads)
         show_the_code(_own_script, "photos_knn.py")
-    _ask_own()
+    _ask_own(_around_camera())
     try_this(
         "Give each class two bursts, then move to another wall or switch off a lamp. "
         "Nothing is trained: a photo votes as soon as it is added."
     )
     st.caption(
-        "Photos and camera frames go to the server. They stay in its memory, for you alone, "
-        f"until you leave or reload, and are never written to disk. {photo_uploads.limits_text()}"
+        "Photos and camera frames go to the server. They stay in its memory, for you alone, and "
+        "are never written to disk. Leaving or reloading ends your access to them, and the server "
+        f"drops them some ten minutes later. {photo_uploads.limits_text()}"
     )
 
 
+def _around_camera() -> object:
+    """Return the state of the controls that lie outside the camera's fragment."""
+    panels = [st.session_state.get(key) for key in ("more", "download", "code", "share")]
+    names = [(each.id, each.name) for each in CLASSES.value]
+    return TABS.value, PHOTO_SOURCE.value, panels, names, photo_uploads.waiting()
+
+
 @live
-def _ask_own() -> None:
+def _ask_own(drawn_around: object) -> None:
     for frame in new_frames("camera"):
         _take_frame(frame)
+    # Streamlit sends a click that falls in the same tick as a frame to the fragment alone.
+    if _around_camera() != drawn_around:
+        st.rerun()
     photos = _own_set()
     query, caption, left_out = _own_query(photos)
     available = len(album().photos) - len(left_out)
@@ -170,12 +181,12 @@ def _take_frame(frame: Frame) -> None:
 def _own_set() -> PhotoSet | None:
     """Return the user's examples, once two classes have some."""
     own, classes = album(), CLASSES.value
-    if len(own_photos.photo_counts()) < 2:
-        return None
     names = [each.name for each in classes]
     key = own.version, tuple(names)
 
-    def make() -> PhotoSet:
+    def make() -> PhotoSet | None:
+        if len(own_photos.photo_counts()) < 2:
+            return None
         numbers = {each.id: number for number, each in enumerate(classes)}
         photos = list(own.photos)
         labels = np.array([numbers[class_id] for class_id in own.photos.values()])

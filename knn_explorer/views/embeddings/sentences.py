@@ -60,8 +60,9 @@ def show(actions: DeltaGenerator) -> None:
             f"model-written and model-labelled. {_ENGLISH}"
         )
         return
+    results = st.container()
     loaded = own_sentences.own_sentences()
-    with st.container():
+    with results:
         if loaded:
             _show_corpus(loaded.corpus, loaded.id, actions)
             st.caption(own_sentences.describe(loaded))
@@ -94,7 +95,6 @@ def _ask(corpus: Corpus, examples: Examples) -> None:
         partial(_by_words, corpus, examples, query),
         partial(_by_embedding, corpus, examples, query),
         partial(_list_neighbors, corpus, examples, query),
-        prompt="Type a sentence.",
     )
     compare(comparison, k)
 
@@ -116,7 +116,7 @@ def _by_words(corpus: Corpus, examples: Examples, query: str) -> Side | None:
     if weights is None:
         return None
     vector = weights.vectors_of([query]) if query else None
-    return Side("words", Space(weights.vectors), word_search(corpus.texts), vector)
+    return Side("words", weights.space, word_search(corpus.texts), vector)
 
 
 def _by_embedding(corpus: Corpus, examples: Examples, query: str) -> Side | None:

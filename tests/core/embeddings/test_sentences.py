@@ -92,7 +92,7 @@ def test_limits(text, message):
 )
 def test_words_work_in_other_languages(texts, query, marked):
     weights = WordWeights(texts)
-    assert Space(weights.vectors).search(weights.vectors_of([query]), 1).indices[0, 0] == 1
+    assert weights.space.search(weights.vectors_of([query]), 1).indices[0, 0] == 1
     assert mark_shared(texts[1], query)[1::2] == marked
 
 
@@ -100,9 +100,11 @@ def test_sparse_search_equals_a_plain_one_and_marks_lose_no_text():
     rng = np.random.default_rng(0)
     texts = [" ".join(rng.choice(list("abcdefg!"), rng.integers(1, 4))) for _ in range(80)]
     weights = WordWeights(texts)
-    found = Space(weights.vectors).search(weights.vectors, 9)
-    plain = np.array([cosine_distances(row, weights.vectors)[0] for row in weights.vectors.copy()])
-    assert np.array_equal(found.indices, np.argsort(plain.round(9), kind="stable")[:, :9])
+    found = weights.space.search(weights.space.vectors, 9)
+    plain = np.array(
+        [cosine_distances(row, weights.space.vectors)[0] for row in weights.space.vectors]
+    )
+    assert found.distances == pytest.approx(np.sort(plain)[:, :9], abs=1e-12)
     for text, other in pairwise(texts):
         pieces = mark_shared(text, other)
         assert "".join(pieces) == text
@@ -111,9 +113,7 @@ def test_sparse_search_equals_a_plain_one_and_marks_lose_no_text():
 
 def test_texts_without_words_are_all_equally_far():
     weights = WordWeights(["🙂", "?!"])
-    assert Space(weights.vectors).search(weights.vectors_of(["🙂"]), 2).distances.tolist() == [
-        [1, 1]
-    ]
+    assert weights.space.search(weights.vectors_of(["🙂"]), 2).distances.tolist() == [[1, 1]]
 
 
 def test_a_map_measures_what_it_loses():
@@ -123,7 +123,7 @@ def test_a_map_measures_what_it_loses():
     assert (true_map.variance_kept, true_map.neighbors_kept) == pytest.approx((1, 1), abs=1e-4)
     poor_map = flatten(Space(rng.normal(size=(200, 30)), "euclidean"))
     assert poor_map.variance_kept < 0.2 and poor_map.neighbors_kept < 0.2
-    words = WordWeights(corpus.sample_corpus().texts).vectors
+    words = WordWeights(corpus.sample_corpus().texts).space.vectors
     word_map = flatten(Space(words))
     assert word_map.place(words[[3]]) == pytest.approx(word_map.points[3], abs=1e-5)
     with pytest.raises(ValueError, match="examples that differ"):
