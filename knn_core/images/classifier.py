@@ -17,11 +17,12 @@ from knn_core.metrics import EUCLIDEAN, get_metric
 from knn_core.neighbors import Neighbors
 from knn_core.search import Index
 from knn_core.search.threads import map_blocks
-from knn_core.voting import VoteRule, Weights, vote
+from knn_core.voting import Vote, VoteRule, Weights, vote
 
 _IMAGES_A_BLOCK = 128
 _SHORTLISTS_A_BLOCK = 16
-_SEARCH_SHARE = 0.3  # Of a progress bar, where a shortlist is then ranked again.
+_DESCRIBING_SHARE = 0.1  # Of a progress bar.
+_SEARCH_SHARE = 0.3  # Of the rest, where a shortlist is then ranked again.
 
 
 class ImageKNN(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -59,29 +60,33 @@ class ImageKNN(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.ties = ties
         self.random_state = random_state
 
-    def fit(self, images: ArrayLike, labels: ArrayLike, progress: Progress | None = None) -> Self:
-        """Remember `images`, shape (n, height, width), and their labels, shape (n,)."""
-        references = as_images(images, "images")
-        checked = as_labels(labels, "labels", len(references))
-        check_classification_targets(checked)
+    def fit(self, X: ArrayLike, y: ArrayLike, progress: Progress | None = None) -> Self:
+        """Remember the images `X`, shape (n, height, width), and their labels `y`, shape (n,)."""
+        references = as_images(X, "X")
+        labels = as_labels(y, "y", len(references))
+        check_classification_targets(labels)
         check_k(self._k(None), name="n_neighbors")
         self._rule()
         metric = get_metric(self.metric)
-        points = self._describe(references, progress)
+        stored = get_method(self.method).stored
+        points = stored(references) if stored else None
+        if points is None:
+            points = self._describe(references, progress)
+        elif progress:
+            progress(1.0)
         self._index = Index(points, metric if self.method == "pixels" else EUCLIDEAN)
         self.images_ = references
-        self.classes_, self._codes = np.unique(checked, return_inverse=True)
+        self.classes_, self._codes = np.unique(labels, return_inverse=True)
         return self
 
     def kneighbors(
-        self, images: ArrayLike, n_neighbors: int | None = None, progress: Progress | None = None
+        self, X: ArrayLike, n_neighbors: int | None = None, progress: Progress | None = None
     ) -> Neighbors:
         """Return `(distances, indices)`, each of shape (n, n_neighbors), nearest first."""
-        queries = self._queries(images)
-        points = self._describe(queries, part_of(progress, 0, 0.1))
-        rows = np.arange(len(self.images_))
-        k = self._k(n_neighbors)
-        return self._search(self._index, rows, queries, points, k, part_of(progress, 0.1, 1))
+        queries = self._queries(X)
+        points = self._describe(queries, part_of(progress, 0, _DESCRIBING_SHARE))
+        rows, rest = np.arange(len(self.images_)), part_of(progress, _DESCRIBING_SHARE, 1)
+        return self._search(self._index, rows, queries, points, self._k(n_neighbors), rest)
 
     def held_out_neighbors(
         self, rows: slice | ArrayLike, k: int | None = None, progress: Progress | None = None
@@ -105,11 +110,14 @@ class ImageKNN(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         )
         return self._search(index, rest, self.images_[held], points[held], self._k(k), progress)
 
-    def predict(self, images: ArrayLike, progress: Progress | None = None) -> Array:
+    def predict(self, X: ArrayLike, progress: Progress | None = None) -> Array:
         """Return a label for each image."""
-        found = self.kneighbors(images, progress=progress)
-        winner = vote(found, self._codes, len(self.classes_), self._rule()).winner
+        winner = self._vote(X, progress).winner
         return np.asarray(self.classes_[winner])
+
+    def predict_proba(self, X: ArrayLike, progress: Progress | None = None) -> Floats:
+        """Return each class's share of the vote, shape (n, classes), in the order of `classes_`."""
+        return self._vote(X, progress).shares
 
     def explain(self, image: ArrayLike, n_neighbors: int | None = None) -> ImageExplanation:
         """Return the prediction for one (height, width) image, with its neighbors and vote."""
@@ -117,7 +125,7 @@ class ImageKNN(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         why = explain_vote(self.search_one(query, k), k, self._codes, self.classes_, self._rule())
         pictures = self.images_[why.neighbors]
         return ImageExplanation(
-            **vars(why), image=query, neighbor_images=pictures, sources=("mnist",) * k
+            **vars(why), image=query, neighbor_images=pictures, sources=("training",) * k
         )
 
     def search_one(self, image: Pixels, k: int) -> Neighbors:
@@ -135,6 +143,10 @@ class ImageKNN(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             blocks = np.split(second, range(_IMAGES_A_BLOCK, len(second), _IMAGES_A_BLOCK))
             return np.block([[compare(image, block) for block in blocks] for image in first])
         return self._index.metric.between(self._describe(first), self._describe(second))
+
+    def _vote(self, images: ArrayLike, progress: Progress | None) -> Vote:
+        found = self.kneighbors(images, progress=progress)
+        return vote(found, self._codes, len(self.classes_), self._rule())
 
     def _k(self, k: int | None) -> int:
         k = self.n_neighbors if k is None else k
@@ -154,13 +166,13 @@ class ImageKNN(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _queries(self, images: ArrayLike) -> Pixels:
         check_is_fitted(self)
-        return as_images(images, "images", self.images_.shape[1:])
+        return as_images(images, "X", self.images_.shape[1:])
 
     def _describe(self, images: Pixels, progress: Progress | None = None) -> Array:
         """Return one row of numbers for each image."""
         describe = get_method(self.method).describe
         if describe is None or len(images) <= _IMAGES_A_BLOCK:
-            points = describe(images) if describe else images
+            points = images if describe is None else describe(images)
             if progress:
                 progress(1.0)
         else:

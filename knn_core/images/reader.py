@@ -1,40 +1,94 @@
-"""Read a drawn or photographed digit against MNIST, synthetic styles and one user's examples."""
+"""Read a 28x28 digit against MNIST, the synthetic styles and one user's lessons."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from numbers import Integral
-from threading import Lock
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
-from knn_core.arrays import Pixels, Progress, part_of
+from knn_core.arrays import Floats, Ints, Pixels, Progress, check_k, part_of
 from knn_core.datasets.mnist import shared_mnist
 from knn_core.explanation import explain_vote
 from knn_core.images.checks import as_image
 from knn_core.images.classifier import ImageKNN
-from knn_core.images.drawing.strokes import Strokes, render_strokes
-from knn_core.images.drawing.styles import synthetic_digits
-from knn_core.images.explanation import ImageExplanation
+from knn_core.images.distances.encoder import VALIDATION_ROWS
+from knn_core.images.drawing.synthetic import shared_styles
+from knn_core.images.explanation import DigitExplanation
 from knn_core.images.mnist_frame import SHAPE
-from knn_core.images.photo.prepare import prepare_picture
 from knn_core.neighbors import Neighbors
-from knn_core.voting import VoteRule, Weights
+from knn_core.voting import VoteRule, Weights, weigh
 
-DRAWING_METHOD = "deformation"
+DRAWING_METHOD = "learned"
 DRAWING_K = 5
 
+FAMILIAR_SHARE = 0.995
+"""An image is unfamiliar if its neighbors are farther than for this share of validation digits."""
+
+LESSON_DISCOUNT = 0.8
+"""The distance to a taught digit is multiplied by this, since it is in the user's own hand."""
+
 Taught = Sequence[tuple[ArrayLike, int]]
-"""One user's examples, oldest first: each a 28x28 image and its digit."""
+"""One user's lessons, oldest first: each a 28x28 image and its digit."""
 
 _DIGITS = np.arange(10)
+_VALIDATION_STEP = 3  # Every third validation row is enough to place the limit.
+
+
+@dataclass(frozen=True, eq=False)
+class Matches:
+    """The references nearest to one image, nearest first. It answers for any k up to their count.
+
+    Attributes:
+        rows: Their numbers: through MNIST's training rows, the synthetic digits, then the lessons.
+        limit: The reader's `unfamiliar_distance`.
+    """
+
+    image: Pixels
+    distances: Floats
+    rows: Ints
+    labels: Ints
+    images: Pixels
+    sources: tuple[str, ...]
+    limit: float
+
+    def explain(self, k: int = DRAWING_K, weights: Weights = "distance") -> DigitExplanation:
+        """Hold the vote of the k nearest. If the very nearest is a lesson, it counts k times."""
+        check_k(k, len(self.rows))
+        VoteRule(weights)  # It refuses unknown weights.
+
+        def with_lesson(distances: Floats) -> Floats:
+            counts = np.ones(k)
+            if self.sources[0] == "yours":
+                counts[0] = k
+            return weigh(distances, weights) * counts
+
+        ranks = Neighbors(self.distances[None], np.arange(len(self.rows))[None])
+        why = vars(explain_vote(ranks, k, self.labels, _DIGITS, VoteRule(with_lesson)))
+        why |= {"neighbors": self.rows[:k], "equally_near": self.rows[why["equally_near"]]}
+        mean_distance = float(self.distances[:DRAWING_K].mean())
+        return DigitExplanation(
+            **why,
+            image=self.image,
+            neighbor_images=self.images[:k],
+            sources=self.sources[:k],
+            mean_distance=mean_distance,
+            unfamiliar=mean_distance > self.limit and not self._near_a_lesson(),
+        )
+
+    def _near_a_lesson(self) -> bool:
+        return bool(self.sources[0] == "yours" and self.distances[0] <= self.limit)
 
 
 class DigitReader:
     """Explains 28x28 digits. It never changes once built, so all users may share one.
 
-    Neighbors are numbered through MNIST's training rows, then the synthetic digits, then the
-    examples taught. A method with a shortlist takes one from MNIST and one from the styles.
+    Attributes:
+        method: The name of its distance.
+        validation_distances: For each of some validation digits, which the encoder has never
+            seen, the mean distance to the five nearest other references.
+        unfamiliar_distance: What `FAMILIAR_SHARE` of those stay within.
     """
 
     def __init__(
@@ -43,89 +97,77 @@ class DigitReader:
         """`method` is a name, or a model that is already fitted on MNIST's training images."""
         images, labels = shared_mnist()[0]
         if isinstance(method, str):
-            method = ImageKNN(method).fit(images, labels, part_of(progress, 0, 0.6))
+            method = ImageKNN(method).fit(images, labels, part_of(progress, 0, 0.5))
         elif not np.array_equal(method.images_[::100], images[::100]):
             raise ValueError("The model must be fitted on MNIST's training images.")
         self._mnist, self.method = method, method.method
-        styles, digits = synthetic_digits()
-        self._styles: ImageKNN = clone(method).fit(styles, digits, part_of(progress, 0.7, 0.8))
+        styles, digits = shared_styles()
+        self._styles: ImageKNN = clone(method).fit(styles, digits, part_of(progress, 0.5, 0.6))
         self._labels = np.concatenate([labels, digits]).astype(np.intp)
-        self.explain(images[0])  # The first search builds the index: do it under the progress bar.
-        if progress:
-            progress(1.0)
+        self.validation_distances = self._validate(part_of(progress, 0.6, 1))
+        self.unfamiliar_distance = float(np.quantile(self.validation_distances, FAMILIAR_SHARE))
 
     def explain(
         self, image: ArrayLike, k: int | None = None, weights: Weights = None, taught: Taught = ()
-    ) -> ImageExplanation:
+    ) -> DigitExplanation:
         """Return the digit that `image` shows, with its neighbors and their vote.
 
-        Votes are weighted by distance unless `weights` says otherwise, so an image in `taught`
-        is read as taught. Of two lessons on one image, the later counts.
+        Votes are weighted by distance unless `weights` says otherwise. An image in `taught` is
+        read as taught, and of two lessons on one image, the later counts.
         """
-        query, k = as_image(image, "image", SHAPE), DRAWING_K if k is None else k
-        rule = VoteRule("distance" if weights is None else weights)
-        yours, your_digits = _lessons(taught)
-        shelves = {"mnist": self._mnist.images_, "synthetic": self._styles.images_, "yours": yours}
-        tables = [self._mnist.search_one(query, k), self._styles.search_one(query, k)]
-        if len(yours):
-            distances = self._mnist.distances(query[None], yours)
-            tables.append(Neighbors(distances, np.arange(len(yours))[None]))
-        starts = np.cumsum([0, *map(len, shelves.values())])
-        labels = np.concatenate([self._labels, your_digits])
-        why = explain_vote(_merged(tables, starts.tolist()), k, labels, _DIGITS, rule)
+        k = DRAWING_K if k is None else k
+        return self.search(image, k, taught).explain(k, "distance" if weights is None else weights)
 
-        places = np.searchsorted(starts, why.neighbors, side="right") - 1
-        sources = tuple(list(shelves)[place] for place in places)
-        rows = why.neighbors - starts[places]
-        pictures = np.stack([shelves[name][row] for name, row in zip(sources, rows, strict=True)])
-        return ImageExplanation(**vars(why), image=query, neighbor_images=pictures, sources=sources)
+    def search(self, image: ArrayLike, k: int = DRAWING_K, taught: Taught = ()) -> Matches:
+        """Find the k nearest references, and any others as near as the k-th."""
+        check_k(k, name="n_neighbors")
+        query, k = as_image(image, "image", SHAPE), max(k, DRAWING_K)
+        lessons, lesson_labels = _latest_lessons(taught)
+        first_style, first_lesson = len(self._mnist.images_), len(self._labels)
+        mnist, styles = self._mnist.search_one(query, k), self._styles.search_one(query, k)
+        distances = np.concatenate([mnist.distances[0], styles.distances[0]])
+        rows = np.concatenate([mnist.indices[0], first_style + styles.indices[0]])
+        if len(lessons):
+            to_lessons = LESSON_DISCOUNT * self._mnist.distances(query[None], lessons)[0]
+            if to_lessons.min() == 0:  # The user's label overrules any other copy of this image.
+                distances, rows = distances[distances > 0], rows[distances > 0]
+            distances = np.concatenate([distances, to_lessons])
+            rows = np.concatenate([rows, first_lesson + np.arange(len(lessons))])
+        order = np.lexsort((rows, distances))
+        order = order[distances[order] <= distances[order[:k]].max()]
+
+        def reference(row: int) -> tuple[str, Pixels]:
+            if row < first_style:
+                return "mnist", self._mnist.images_[row]
+            if row < first_lesson:
+                return "synthetic", self._styles.images_[row - first_style]
+            return "yours", lessons[row - first_lesson]
+
+        sources, images = zip(*map(reference, rows[order]), strict=True)
+        return Matches(
+            image=query,
+            distances=distances[order],
+            rows=rows[order],
+            labels=np.concatenate([self._labels, lesson_labels])[rows[order]],
+            images=np.stack(images),
+            sources=sources,
+            limit=self.unfamiliar_distance,
+        )
+
+    def _validate(self, progress: Progress | None) -> Floats:
+        rows = np.arange(VALIDATION_ROWS.start, VALIDATION_ROWS.stop, _VALIDATION_STEP)
+        digits = self._mnist.images_[rows]
+        mnist = self._mnist.kneighbors(digits, DRAWING_K + 1, part_of(progress, 0, 0.6))
+        styles = self._styles.kneighbors(digits, DRAWING_K, part_of(progress, 0.6, 1))
+        both = np.hstack([mnist.without(rows).distances, styles.distances])
+        return np.asarray(np.sort(both)[:, :DRAWING_K].mean(axis=1))
 
 
-def _lessons(taught: Taught) -> tuple[Pixels, Pixels]:
+def _latest_lessons(taught: Taught) -> tuple[Pixels, Ints]:
     latest: dict[bytes, int] = {}
     for image, digit in taught:
         if not isinstance(digit, Integral) or int(digit) not in range(10):
             raise ValueError(f"A taught label must be a digit from 0 to 9, got {digit!r}.")
         latest[as_image(image, "A taught image", SHAPE).tobytes()] = int(digit)
     images = np.frombuffer(b"".join(latest), dtype=np.uint8).reshape(-1, *SHAPE)
-    return images, np.array(list(latest.values()), dtype=np.uint8)
-
-
-def _merged(tables: list[Neighbors], starts: list[int]) -> Neighbors:
-    """Join one query's tables, whose rows are numbered from `starts`, nearest first."""
-    distances = np.concatenate([table.distances[0] for table in tables])
-    rows = np.concatenate([t.indices[0] + start for t, start in zip(tables, starts, strict=False)])
-    order = np.lexsort((rows, distances))
-    if distances[(rows >= starts[2])].min(initial=1) == 0:
-        # The user has labelled this very image, which overrules any copy of it elsewhere.
-        order = order[(distances[order] > 0) | (rows[order] >= starts[2])]
-    return Neighbors(distances[None, order], rows[None, order])
-
-
-_default: DigitReader | None = None
-_building = Lock()
-
-
-def default_reader() -> DigitReader:
-    """Return the reader that this process shares. The first caller builds it; others wait."""
-    global _default
-    with _building:
-        if _default is None:
-            _default = DigitReader()
-        return _default
-
-
-def read_drawing(strokes: Strokes) -> ImageExplanation:
-    """Read a digit from strokes: lists of (x, y) points with y down, at any size and position.
-
-    >>> read_drawing([[(0, 0), (60, 0), (25, 100)], [(15, 50), (65, 50)]]).prediction
-    7
-    """
-    image = render_strokes(strokes)
-    return default_reader().explain(image)
-
-
-def read_picture(data: bytes) -> ImageExplanation:
-    """Read a digit from the bytes of a PNG, JPEG or WebP file."""
-    image = prepare_picture(data)
-    return default_reader().explain(image)
+    return images, np.array(list(latest.values()), dtype=np.intp)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from knn_core.arrays import Array, Floats, Pixels
-from knn_core.images.distances.encoder import embed
+from knn_core.images.distances.encoder import embed, stored_points
 from knn_core.images.distances.features import blurred, edge_directions, to_bytes
 from knn_core.images.distances.tangent import tangent_distances
 
@@ -20,6 +20,7 @@ class Method:
         k: The default number of neighbors.
         weights: The default weighting of their votes.
         describe: Turns images into the numbers that the search compares, if not their pixels.
+        stored: Looks up what `describe` gives for a whole set, if it has been worked out already.
         shortlist: How many of the search's nearest are ranked again, if any are.
         compare: The distances from one image to each of its shortlist.
     """
@@ -30,14 +31,14 @@ class Method:
     k: int
     weights: str
     describe: Callable[[Pixels], Array] | None = field(default=None, repr=False)
+    stored: Callable[[Pixels], Array | None] | None = field(default=None, repr=False)
     shortlist: int | None = None
     compare: Callable[[Pixels, Pixels], Floats] | None = field(default=None, repr=False)
 
 
 def _upright(images: Pixels) -> Pixels:
-    from knn_core.images.distances.deskewing import (
-        deskew,  # Imports Numba, so it waits until needed.
-    )
+    # It imports Numba, so it waits until needed.
+    from knn_core.images.distances.deskewing import deskew
 
     return deskew(images)
 
@@ -103,6 +104,7 @@ METHODS = {
         k=10,
         weights="distance",
         describe=embed,
+        stored=stored_points,
     ),
 }
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from knn_core.arrays import Floats, Pixels, as_rows
+from knn_core.images.layout import WrittenDigit, group_into_digits
 from knn_core.images.mnist_frame import BOX, PEN_WIDTH, SIDE, center_by_mass
 
 Strokes = Iterable[ArrayLike]
@@ -14,6 +15,21 @@ Strokes = Iterable[ArrayLike]
 MAX_POINTS = 100_000
 _SPECK = 0.1  # A stroke under this share of the largest one's size is a speck.
 _STRAY = 0.15  # A speck that lies this far outside the other strokes is not part of the digit.
+_LAYOUT_POINTS = 60  # A stroke is given to the layout as this many evenly spaced points.
+
+
+def render_number(strokes: Strokes) -> list[WrittenDigit]:
+    """Sort strokes into digits, and redraw each as `render_strokes` does, in reading order.
+
+    >>> [digit.box.left for digit in render_number([[(70, 0), (70, 90)], [(10, 0), (10, 90)]])]
+    [10.0, 70.0]
+    """
+    lines = _checked(strokes)
+    _refuse_dots(lines)
+    return [
+        WrittenDigit(render_strokes(lines[n] for n in group.pieces), group.box, group.line)
+        for group in group_into_digits([_evenly_spaced(line) for line in lines])
+    ]
 
 
 def render_strokes(strokes: Strokes) -> Pixels:
@@ -24,8 +40,7 @@ def render_strokes(strokes: Strokes) -> Pixels:
     ((28, 28), 20)
     """
     lines = _checked(strokes)
-    if not any(np.ptp(line, axis=0).any() for line in lines):
-        raise ValueError("A dot is too little to read. Draw a digit.")
+    _refuse_dots(lines)
     image: Pixels = render_paths(_joined(_without_strays(lines))[None], np.array([PEN_WIDTH]))[0]
     return image
 
@@ -72,6 +87,17 @@ def _checked(strokes: Strokes) -> list[Floats]:
     if (farthest := np.abs(as_rows(np.concatenate(lines), "The drawing")).max()) > 1e100:
         raise ValueError(f"The drawing has a point too far away, at {farthest:g}.")
     return lines
+
+
+def _refuse_dots(lines: list[Floats]) -> None:
+    if not any(np.ptp(line, axis=0).any() for line in lines):
+        raise ValueError("A dot is too little to read. Draw a digit.")
+
+
+def _evenly_spaced(line: Floats) -> Floats:
+    along = np.append(0, np.cumsum(np.hypot(*np.diff(line, axis=0).T)))
+    stops = np.linspace(0, along[-1], _LAYOUT_POINTS)
+    return np.stack([np.interp(stops, along, values) for values in line.T], axis=1)
 
 
 def _without_strays(lines: list[Floats]) -> list[Floats]:

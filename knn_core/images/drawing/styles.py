@@ -1,17 +1,22 @@
-"""Synthetic digits in styles that are common outside the United States and rare in MNIST."""
+"""Ways to write each digit, many of them common outside the United States and rare in MNIST.
 
-import numpy as np
-from scipy.interpolate import make_interp_spline
+An outline is smooth curves through "x,y" points in a box 100 tall, with y down.
+A "|" is a sharp corner at the last point, and "/" lifts the pen.
+"""
 
-from knn_core.arrays import Floats, Pixels
-from knn_core.images.drawing.strokes import render_paths
-from knn_core.images.mnist_frame import PEN_WIDTH
-
-# A style is smooth curves through "x,y" points in a box 100 tall, with y down.
-# A "|" is a sharp corner at the last point, and "/" lifts the pen.
 STYLES: dict[str, tuple[int, str]] = {
     "0 with an overlap": (0, "45,5 10,25 2,65 35,100 70,65 65,18 35,0 12,12"),
     "0, round": (0, "30,12 3,45 15,90 60,97 92,55 72,8 30,2"),
+    "0, open at the top": (0, "22,4 2,45 14,92 52,96 72,52 58,6"),
+    "0 with a tail inside": (0, "40,0 8,24 2,70 34,100 68,68 62,16 34,6 22,30 34,52"),
+    "0 begun inside": (0, "36,44 26,22 10,36 4,74 34,100 68,68 62,14 32,0 10,22"),
+    "0 with a tail outside": (0, "42,6 12,26 4,72 32,100 62,68 56,16 26,6 | 50,6 82,0"),
+    "0 with a lead-in": (0, "0,14 30,0 66,14 74,62 46,100 16,76 18,34 34,8"),
+    "0, narrow": (0, "26,0 6,30 2,78 18,100 36,68 38,20 24,2 14,18"),
+    "0 with a slash": (0, "36,0 8,24 2,70 32,100 62,70 60,20 36,0 / 66,0 0,100"),
+    "0, gone round twice": (0, "40,4 10,28 4,72 34,100 66,66 60,14 30,2 14,34 16,72"),
+    "0 with crossed ends": (0, "50,0 20,26 2,68 30,100 64,74 50,30 16,2"),
+    "0 with a tall start": (0, "34,0 10,36 4,78 32,100 64,76 56,34 18,20"),
     "1 with a short flag": (1, "12,25 30,0 | 30,100"),
     "1 with a level flag": (1, "6,16 22,10 30,0 | 30,100"),
     "1 with a long flag": (1, "0,48 22,28 40,0 | 36,100"),
@@ -23,12 +28,35 @@ STYLES: dict[str, tuple[int, str]] = {
     "1 with a joined foot": (1, "10,28 35,0 | 32,92 | 5,100 | 62,97"),
     "1 with a hooked foot": (1, "6,26 30,0 | 30,55 26,92 6,100"),
     "1 with a foot": (1, "30,0 30,100 / 2,100 58,100"),
+    "1, plain": (1, "4,0 3,50 0,100"),
+    "1 with a retraced flag": (1, "16,50 26,24 34,0 | 32,50 28,100"),
+    "1 with a hanging flag and a foot": (1, "4,52 22,26 36,0 | 34,96 / 6,100 66,96"),
+    "1 with a looped foot": (1, "10,30 36,0 | 36,60 28,94 8,98 14,86 66,96"),
+    "1 with a foot to the left": (1, "10,34 40,0 | 40,96 / 0,100 52,96"),
+    "1 with a looped flag": (1, "4,38 26,20 38,0 28,6 30,50 28,100"),
+    "1 with a small flag and a wide foot": (1, "28,16 42,0 | 42,96 / 0,98 92,96"),
+    "1 with a round shoulder": (1, "0,44 18,16 34,0 38,24 30,100"),
+    "1 with a raised foot": (1, "20,22 50,0 | 42,100 / 0,90 84,82"),
+    "1 with an arched flag": (1, "0,42 16,22 44,0 48,14 34,56 22,100"),
+    "1 begun from below": (1, "14,44 12,24 28,0 | 26,50 22,100"),
     "2 with a flat base": (2, "5,20 28,0 52,15 38,58 2,98 | 75,97"),
     "2 with a loop": (2, "12,18 38,0 56,28 38,78 10,100 2,82 28,76 80,98"),
     "2 like a Z": (2, "5,4 60,0 | 0,98 | 72,98"),
+    "2 with a long tail": (2, "8,16 28,0 44,18 28,62 2,92 | 40,88 100,96"),
+    "2 with a curled head": (2, "24,34 8,20 30,0 56,18 40,62 4,98 | 36,90 74,98"),
+    "2 with a large loop": (2, "18,12 44,0 62,30 46,80 16,98 0,78 24,60 56,78 84,96"),
+    "2 with a small head": (2, "14,8 30,0 38,16 22,56 2,90 16,100 62,92"),
+    "2 with a rising tail": (2, "6,22 28,0 50,20 34,66 4,100 | 30,86 56,94 78,76"),
+    "2 with a short base": (2, "0,20 26,0 52,14 38,56 22,92 30,100 54,96"),
     "3, round": (3, "8,12 35,0 52,18 22,44 | 55,52 62,80 32,100 0,90"),
     "3 with a shallow waist": (3, "10,10 34,0 50,10 36,38 | 46,58 36,86 4,100"),
     "3 with a flat top": (3, "5,2 58,0 | 22,42 | 55,50 60,80 30,100 0,90"),
+    "3 with a looped waist": (3, "6,12 34,0 52,18 34,44 16,46 30,38 58,60 46,92 2,96"),
+    "3 with a small head": (3, "14,6 34,0 40,14 20,32 | 54,42 62,72 34,96 0,98"),
+    "3 with a short tail": (3, "0,10 30,0 46,16 18,44 | 46,52 50,78 22,100"),
+    "3 with a curled tail": (3, "8,16 32,0 52,18 26,44 | 58,56 56,88 24,100 2,84 14,70"),
+    "3 with a long tail": (3, "26,10 52,0 66,16 42,42 | 68,54 66,82 36,98 0,98"),
+    "3 with a slight waist": (3, "0,6 34,0 52,6 32,36 | 42,56 32,86 4,100"),
     "4 in one stroke, open": (4, "28,0 12,32 2,60 25,64 52,52 58,30 | 50,100"),
     "4 in one stroke, like a bolt": (4, "35,0 0,62 | 52,58 | 40,100"),
     "4 in one stroke, closed": (4, "52,100 54,0 | 0,66 | 80,64"),
@@ -37,12 +65,31 @@ STYLES: dict[str, tuple[int, str]] = {
     "4 with a short stem": (4, "32,0 0,68 | 72,66 / 48,42 45,100"),
     "4, open": (4, "10,0 4,35 5,58 30,60 58,54 / 58,5 52,100"),
     "4 with a round bowl": (4, "20,0 4,40 6,68 28,70 50,50 | 46,100"),
+    "4 with a long bar": (4, "30,0 14,34 0,62 | 40,60 88,54 / 54,18 46,100"),
+    "4 with a looped stem": (4, "26,0 6,40 8,62 36,60 58,38 52,26 44,50 42,100"),
+    "4 like a y": (4, "12,0 2,30 16,48 42,36 54,4 | 48,50 38,100"),
+    "4, closed, with a wide bar": (4, "50,0 24,32 0,62 | 86,58 / 52,2 50,100"),
+    "4 like an L and a tick": (4, "22,0 8,44 0,78 | 56,74 / 42,56 40,100"),
+    "4 like an h": (4, "16,0 6,36 0,66 | 24,58 42,56 | 40,100"),
+    "4 with a narrow top": (4, "40,0 14,30 4,52 22,54 44,30 | 32,66 22,100"),
+    "4 with a slanted stem": (4, "44,0 14,32 0,58 24,60 58,30 | 40,66 26,100"),
     "5 with a long bar": (5, "18,4 12,40 | 42,38 60,66 38,98 0,90 / 18,4 88,0"),
     "5 like an S": (5, "70,0 25,4 12,24 45,50 52,82 25,100 0,90"),
     "5 with a loose bar": (5, "10,8 10,38 | 45,42 58,72 32,100 2,88 / 22,4 75,0"),
+    "5 with a rising bar": (5, "16,18 12,48 | 40,46 52,74 30,100 0,92 / 14,20 50,10 86,0"),
+    "5 with a shallow bowl": (5, "28,6 28,40 40,66 30,94 0,96 / 26,8 90,0"),
+    "5 with a closed bowl": (5, "66,0 18,4 | 12,42 | 42,38 60,68 38,98 8,92 6,72"),
+    "5, square": (5, "64,0 8,2 | 6,44 | 44,42 58,68 44,96 0,98"),
+    "5 with a small bowl": (5, "14,4 8,56 | 34,56 44,80 26,100 2,94 / 14,6 70,2"),
+    "5 with a crossing bar": (5, "24,0 16,42 | 46,42 58,72 34,100 2,88 / 4,14 84,6"),
+    "5 with a round back": (5, "14,6 16,36 44,58 50,88 24,100 4,78 / 12,8 44,0 80,4"),
     "6, curled": (6, "55,3 28,10 3,55 15,95 50,94 58,66 32,56 6,76"),
     "6, round": (6, "58,12 34,0 6,24 2,70 30,100 60,74 38,42 4,58"),
     "6, straight": (6, "38,0 12,40 3,82 28,100 52,80 36,62 10,78"),
+    "6 with a crossing tail": (6, "50,0 24,28 14,74 34,100 58,82 50,58 24,60 0,72"),
+    "6, open": (6, "46,0 16,28 2,74 26,100 56,84 54,60 34,58"),
+    "6 with a small loop": (6, "40,0 14,36 2,82 18,100 36,86 26,72 8,90"),
+    "6 with a wide loop": (6, "44,0 14,26 2,70 32,100 78,86 74,58 40,60 26,96"),
     "7, crossed": (7, "0,3 55,0 | 42,48 25,100 / 8,54 72,50"),
     "7, crossed, upright": (7, "0,4 48,0 | 46,50 40,100 / 12,56 78,52"),
     "7, crossed, with a serif": (7, "2,20 4,2 | 58,0 | 28,100 / 12,56 70,52"),
@@ -50,10 +97,29 @@ STYLES: dict[str, tuple[int, str]] = {
     "7, crossed low": (7, "2,14 22,1 46,5 46,48 32,100 / 4,66 80,64"),
     "7, crossed, with a curved top": (7, "0,20 20,2 46,6 48,42 26,100 / 8,68 72,62"),
     "7, plain": (7, "0,3 62,0 | 42,48 25,100"),
+    "7 with a serif": (7, "2,28 4,2 | 60,0 | 46,50 34,100"),
+    "7, upright": (7, "0,4 30,4 56,0 | 52,50 50,100"),
+    "7 with a wavy top": (7, "0,12 14,0 36,8 62,0 | 40,48 26,100"),
+    "7, crossed in one stroke": (7, "0,4 52,0 | 42,50 30,100 | 22,72 8,58 | 74,50"),
+    "7, crossed, with a short top": (7, "14,6 44,0 | 40,50 32,100 / 6,50 72,46"),
+    "7, crossed to the right": (7, "0,6 50,0 | 40,50 26,100 / 30,54 84,48"),
+    "7, crossed, with a round top": (7, "0,24 14,2 38,4 42,50 26,100 / 6,64 60,58"),
+    "7, crossed, with a hooked bar": (7, "0,22 16,2 40,6 42,50 28,100 / 8,76 12,60 56,58"),
+    "7, crossed, with a curled foot": (7, "4,8 40,0 44,20 32,70 14,100 6,88 / 6,56 66,54"),
     "8 with a tail": (8, "48,8 25,0 8,18 30,48 48,80 26,100 4,82 28,48 66,6"),
     "8 of two rings": (8, "30,44 8,22 30,0 52,22 30,44 4,72 30,100 58,72 30,44"),
     "8, narrow": (8, "44,4 22,6 12,30 20,70 12,100 2,80 20,40 46,8"),
     "8, open": (8, "25,0 6,16 26,45 44,78 24,100 4,82 30,42 62,10"),
+    "8 with a large head": (8, "60,10 30,0 2,20 30,54 46,82 30,100 16,82 38,50 62,18 50,4"),
+    "8 with a small head": (8, "42,4 26,2 20,18 46,46 60,80 30,100 2,78 24,42 44,10"),
+    "8 with a long tail": (8, "44,10 22,2 8,22 32,54 42,84 20,100 6,80 36,44 88,8"),
+    "8 of two loose rings": (8, "30,0 10,20 30,42 52,20 30,0 / 30,46 4,72 30,100 58,72 30,46"),
+    "8 with a flat top": (8, "64,2 6,4 | 30,44 54,80 30,100 4,82 30,46 64,2"),
+    "8 like a closed 3": (8, "8,14 32,0 52,18 26,46 4,76 28,100 56,78 32,48 6,26 16,6"),
+    "8 begun at the waist": (8, "0,46 30,46 56,22 40,0 18,18 42,54 54,84 32,100 16,80 34,48"),
+    "8 with a thin foot": (8, "52,8 28,0 8,20 26,48 30,80 18,100 14,80 32,44 58,14"),
+    "8, lopsided": (8, "0,22 22,2 44,14 30,56 12,90 24,100 36,80 22,46 4,24"),
+    "8, wide open": (8, "0,16 26,48 36,84 18,100 10,78 40,40 66,0"),
     "9 with a hooked tail": (9, "55,8 30,0 4,22 20,44 46,34 56,10 | 58,60 42,96 4,92"),
     "9 with a long hook": (9, "60,6 35,0 12,20 26,42 52,34 64,12 | 68,60 48,98 18,98 0,84"),
     "9 with a flat tail": (9, "58,6 36,0 16,18 30,38 52,30 62,10 | 62,60 50,94 0,100"),
@@ -68,46 +134,11 @@ STYLES: dict[str, tuple[int, str]] = {
     "9 with a narrow head": (9, "44,2 24,8 14,28 28,26 48,4 | 46,56 32,94 6,96"),
     "9 with a wide bowl": (9, "56,4 32,0 14,16 30,32 58,24 | 70,52 56,88 26,100 0,84"),
     "9 with a small head": (9, "42,4 22,2 10,18 24,30 44,14 | 48,58 36,94 8,98"),
+    "9, straight": (9, "52,10 28,0 4,22 18,46 44,34 54,8 | 50,54 46,100"),
+    "9 with a crossed head": (9, "66,14 36,0 8,18 22,42 50,30 54,4 | 56,56 42,94 8,96"),
+    "9 with a loose head": (9, "40,0 12,8 4,30 28,42 58,34 | 60,70 38,98 4,94"),
+    "9 with a knotted head": (9, "46,14 30,0 10,12 18,28 44,18 | 36,28 56,52 50,86 24,98 0,96"),
+    "9 with a tight head": (9, "40,20 20,26 14,10 32,0 42,14 34,32 50,60 38,90 0,100"),
+    "9 with a spiral head": (9, "26,18 44,12 30,0 8,14 22,32 48,26 | 58,58 44,92 4,98"),
+    "9 like a g": (9, "56,8 34,0 16,18 30,34 54,14 | 46,36 62,70 48,96 0,98"),
 }
-
-_SAMPLES = 5  # Straight pieces drawn between two points of a curve.
-
-
-def synthetic_digits(per_style: int = 200, seed: int = 0) -> tuple[Pixels, Pixels]:
-    """Return `per_style` seeded variations of every style, as (n, 28, 28) images and labels."""
-    rng = np.random.default_rng(seed)
-    images = [
-        render_paths(
-            _variations(outline, per_style, rng), PEN_WIDTH * rng.uniform(0.85, 1.15, per_style)
-        )
-        for _, outline in STYLES.values()
-    ]
-    labels = np.array([digit for digit, _ in STYLES.values()], dtype=np.uint8)
-    return np.concatenate(images), labels.repeat(per_style)
-
-
-def _variations(outline: str, count: int, rng: np.random.Generator) -> Floats:
-    """Jiggle the points, then bend, widen, slant and turn the whole digit."""
-    lift = np.full((count, 1, 2), np.nan)
-    strokes = [part for text in outline.split("/") for part in (_stroke(text, count, rng), lift)]
-    x, y = np.concatenate(strokes, axis=1).transpose(2, 0, 1) / 100
-
-    def draw(spread: float) -> Floats:
-        return rng.normal(0, spread, (count, 1))
-
-    x, y = x + draw(0.05) * np.sin(np.pi * y), y + draw(0.08) * np.sin(np.pi * y)
-    x = x * np.exp(draw(0.28)) - (0.08 + draw(0.16)) * y
-    return np.stack([x, y + draw(0.13) * x], axis=-1)
-
-
-def _stroke(text: str, count: int, rng: np.random.Generator) -> Floats:
-    curves = []
-    corner = np.empty((count, 0, 2))
-    for piece in text.split("|"):
-        points = np.array([point.split(",") for point in piece.split()], dtype=np.float64)
-        points = np.concatenate([corner, points + rng.normal(0, 3, (count, *points.shape))], axis=1)
-        last = points.shape[1] - 1
-        spline = make_interp_spline(np.arange(last + 1), points, k=min(last, 3), axis=1)
-        curves.append(spline(np.linspace(0, last, last * _SAMPLES + 1)))
-        corner = points[:, -1:]
-    return np.concatenate(curves, axis=1)

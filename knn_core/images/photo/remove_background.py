@@ -3,52 +3,80 @@
 import numpy as np
 from scipy import ndimage
 
-from knn_core.arrays import Floats
+from knn_core.arrays import Array, Bools
 
+_STRAY_LIGHT = 0.1  # Added to the paper's shade, so that noise in the dark is not magnified.
+
+# Ruling, as measured on the simulated pages of the tests.
 _STEEPEST = 0.2  # The slope of the most tilted ruling that is recognized.
+_PROBES = 16  # The columns at which each possible line is looked for.
+_FEWEST_PROBES = 3
 _FAINTEST_LINE = 0.025
+_FEWEST_LINES = 4
+_MOST_UNEVEN = 0.15  # Of the usual space between lines.
+_MOST_RULED = 0.45  # The share of the page that lines can cover.
+_MOST_INKED = 0.25  # A picture with more of strong ink is a close crop, and shows no ruling.
+_OVER_LINE = 1.5  # Ink must be this many times as strong as a line to show on top of it.
+_LINE_WIDTH = 1 / 50  # Of the picture's longer side, at most.
 
 
-def contrast(gray: Floats, dark: bool) -> tuple[Floats, Floats]:
-    """Return how much darker, or lighter, each pixel is than its paper, and in units of what.
+def contrast_with_paper(gray: Array, dark_ink: bool, window: int) -> Array:
+    """Return how much darker, or lighter, each pixel is than the paper around it.
 
-    A shadow dims dark ink and its paper by the same share, so there the unit is the light.
+    The paper is what is left when everything narrower than `window` pixels is wiped away.
     """
-    # The paper is what is left when everything narrower than this window is wiped away.
-    window = max(3, max(gray.shape) // 3)
-    paper = (ndimage.grey_closing if dark else ndimage.grey_opening)(gray, window)
-    light = paper + 0.1 if dark else np.ones(gray.shape)
-    ink = np.abs(gray - paper) / light
-    return _without_ruling(np.maximum(ink - np.quantile(ink, 0.3), 0)), light
+    if not dark_ink:
+        return np.asarray(ndimage.white_tophat(gray, window))
+    # A shadow dims ink and its paper by the same share, so the share is what counts.
+    paper = ndimage.grey_closing(gray, window)
+    return np.asarray((paper - gray) / (paper + _STRAY_LIGHT))
 
 
-def _without_ruling(ink: Floats) -> Floats:
-    across, down = _lines_across(ink), _lines_across(ink.T)
+def without_ruling(contrast: Array) -> Array:
+    """Erase the lines of ruled or squared paper, and mend the strokes that crossed them."""
+    if np.mean(contrast > contrast.max() / 2) > _MOST_INKED:
+        return contrast
+    across, down = _lines_across(contrast), _lines_across(contrast.T)
     if not (_is_ruling(across) or _is_ruling(down)):
-        return ink
-    rest = np.where(ink > 1.5 * np.maximum(across, down.T), ink, 0)
-    return np.asarray(np.minimum(ink, ndimage.grey_closing(rest, 9)))  # Mends crossed strokes.
+        return contrast
+    lines = ndimage.maximum_filter(np.maximum(across, down.T), 3)
+    rest = np.where(contrast > _OVER_LINE * lines, contrast, 0)
+    mended = ndimage.grey_closing(rest, round(_LINE_WIDTH * max(contrast.shape)) + 1)
+    return np.asarray(np.minimum(contrast, mended))
 
 
-def _is_ruling(lines: Floats) -> bool:
-    """The bars of a closely cropped digit cross the picture too, but they are few or thick."""
-    middle = lines[:, lines.shape[1] // 2] > lines.max() / 3
-    return bool(ndimage.label(middle)[1] >= 4 and middle.mean() < 0.4)
+def _is_ruling(lines: Array) -> bool:
+    """The bars of closely cropped digits cross the picture too, but are few, thick or uneven."""
+    width = lines.shape[1]
+    columns = lines[:, [width // 4, width // 2, 3 * width // 4]].T
+    return all(_evenly_striped(column > lines.max() / 3) for column in columns)
 
 
-def _lines_across(ink: Floats) -> Floats:
-    """Draw every straight, nearly level line of ink that crosses most of the picture."""
-    height, width = ink.shape
+def _evenly_striped(on_a_line: Bools) -> bool:
+    starts = np.flatnonzero(np.diff(on_a_line, prepend=False) & on_a_line)
+    if len(starts) < _FEWEST_LINES or on_a_line.mean() > _MOST_RULED:
+        return False
+    spaces = np.diff(starts)
+    unevenness = np.median(np.abs(spaces - np.median(spaces))) / np.median(spaces)
+    return bool(unevenness < _MOST_UNEVEN)
+
+
+def _lines_across(contrast: Array) -> Array:
+    """Draw every straight, nearly level line that crosses most of the picture."""
+    height, width = contrast.shape
     reach = int(_STEEPEST * width / 2) + 1
-    padded = np.pad(ndimage.maximum_filter1d(ink, 3, axis=0), ((2 * reach,) * 2, (0, 0)))
-    probes = np.linspace(0, width - 1, 24).astype(np.intp)
+    probes = np.linspace(0, width - 1, _PROBES).astype(np.intp)
+    columns = ndimage.maximum_filter1d(contrast[:, probes], 3, axis=0)
+    columns = np.pad(columns, ((2 * reach, 2 * reach), (0, 0)), constant_values=np.nan)
     rows = np.arange(reach, height + 3 * reach)[:, None]
-    lines = np.zeros(padded.shape)
+    lines = np.zeros((len(columns), width), dtype=np.float32)
     for rise in range(-reach, reach + 1):
         drops = np.rint(np.linspace(-rise, rise, width)).astype(np.intp)
-        # A line is as strong as the ink that lies along three quarters of it.
-        strength = np.sort(padded[rows + drops[probes], probes])[:, len(probes) // 4, None]
-        found = strength[:, 0] > max(_FAINTEST_LINE, 2 * np.median(strength))
-        along = rows[found] + drops, np.arange(width)
-        lines[along] = np.maximum(lines[along], strength[found])
+        # A line shows at three quarters of its probes, and is as strong as their median.
+        along = np.sort(columns[rows + drops[probes], np.arange(_PROBES)])
+        inside = np.isfinite(along).sum(axis=1, keepdims=True)  # It may leave by the top or foot.
+        low, median = np.take_along_axis(along, inside // [4, 2], axis=1).T
+        found = (low > np.maximum(_FAINTEST_LINE, median / 3)) & (inside[:, 0] >= _FEWEST_PROBES)
+        line = rows[found] + drops, np.arange(width)
+        lines[line] = np.maximum(lines[line], median[found, None])
     return lines[2 * reach : -2 * reach]

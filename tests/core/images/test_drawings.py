@@ -11,7 +11,7 @@ from knn_core.images import (
     render_canvas,
     render_strokes,
 )
-from knn_core.images.drawing.styles import synthetic_digits
+from knn_core.images.drawing.synthetic import synthetic_digits
 
 
 def arc(x, y, rx, ry, start, stop):
