@@ -42,7 +42,7 @@ FIRST_ANSWER = "import knn_core; knn_core.read_drawing([[(0, 0), (60, 0), (25, 1
 NEW_DOODLES = {
     "house": "0,45 50,0 | 100,45 | 0,45 | 0,100 | 100,100 | 100,45",
     "arrow": "0,50 100,50 / 66,20 100,50 | 66,80",
-    "stick figure": "40,0 28,12 40,26 52,12 40,0 / 40,26 40,66 | 16,100 / 40,66 64,100 / 8,40 72,40",
+    "person": "40,0 28,12 40,26 52,12 40,0 / 40,26 40,66 | 16,100 / 40,66 64,100 / 8,40 72,40",
     "fish": "100,20 50,70 0,50 | 50,26 100,80 | 100,20",
     "tree": "40,100 40,70 | 0,70 | 44,0 | 88,70 | 50,70 | 50,100",
     "sun": "50,30 30,50 50,70 70,50 50,30 / 50,0 50,20 / 0,50 20,50 / 80,50 100,50 / 50,80 50,100",
@@ -112,7 +112,7 @@ def unfamiliar(pen: PenDigits) -> None:
     kinds = {
         "Pen digits": pen.images,
         "MNIST test digits": shared_mnist()[1][0][:3000],
-        "Fresh doodles, scribbles and touching pairs, of the kinds trained on": non_digits(900, rng),
+        "Doodles, scribbles and touching pairs of the kinds trained on": non_digits(900, rng),
         f"{len(doodles)} shapes and letters that were never trained on": np.concatenate(doodles),
     }
     table("Input", "Images", "Called unfamiliar")

@@ -50,7 +50,7 @@ def written(
                 stops = stops[stops % (1.5 * dash + pen) < dash]
             for x, y in zip(*(np.interp(stops, along, axis) for axis in stroke.T), strict=True):
                 draw.circle((zoom * height * x, zoom * height * y), radius, 255)
-    return np.asarray(page.crop(page.getbbox()).reduce(zoom)) / 255
+    return np.asarray(page.crop(page.getbbox()).reduce(zoom), dtype=np.float64) / 255
 
 
 def with_margin(ink: Floats, rng: Random, margin: float = 0.5) -> Floats:

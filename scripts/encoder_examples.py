@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy import ndimage
-from skimage.morphology import skeletonize
 
 from knn_core.arrays import Array, Floats, Pixels
 from knn_core.images.drawing.strokes import render_paths
@@ -66,11 +65,13 @@ def wobble(images: Pixels, strength: float, rng: np.random.Generator) -> Array:
 
 def redrawn(images: Pixels) -> Pixels:
     """Trace the middle of each stroke, and draw it again with the pen of `render_strokes`."""
+    from skimage.morphology import skeletonize  # Only training needs scikit-image.
+
     enlarge = ndimage.zoom(np.eye(SIDE), (_ZOOM, 1), order=1, mode="nearest", grid_mode=True)
     pen = np.hypot(*(np.indices((7, 7)) - 3)) <= PEN_WIDTH * _ZOOM / 2 - 0.1
     copies = np.empty_like(images)
     for copy, image in zip(copies, images, strict=True):
-        middle = skeletonize(enlarge @ image @ enlarge.T > image.max() / 2)
+        middle = skeletonize(enlarge @ image @ enlarge.T > image.max() / 2)  # type: ignore[no-untyped-call, unused-ignore]
         inked = ndimage.binary_dilation(middle, pen)
         copy[:] = 255 * inked.reshape(SIDE, _ZOOM, SIDE, _ZOOM).mean(axis=(1, 3))
     return copies

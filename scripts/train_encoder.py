@@ -25,13 +25,13 @@ from scripts.encoder_examples import NOT_A_DIGIT, non_digits, redrawn, wobble
 Digits = tuple[Pixels, Pixels]
 
 # The images of each kind in one epoch of the second stage.
-MNIST_AN_EPOCH = 20_000
-REDRAWN_AN_EPOCH = 9_000
-SYNTHETIC_AN_EPOCH = 16_000
-NON_DIGITS_AN_EPOCH = 3_000
+MNIST_AN_EPOCH = 32_000
+REDRAWN_AN_EPOCH = 6_000
+SYNTHETIC_AN_EPOCH = 14_000
+NON_DIGITS_AN_EPOCH = 2_000
 
 THUMBNAIL_SIDE = 10
-THUMBNAIL_WEIGHT = 20.0
+THUMBNAIL_WEIGHT = 10.0
 """Of the loss for redrawing a thumbnail from the point. Without that loss all 7s fall on one
 spot, so that neighbors need not look alike and a taught digit cannot be told from the rest."""
 
@@ -97,7 +97,8 @@ def _mixed_epoch(
     images, labels = digits
     plain = rng.choice(len(images), MNIST_AN_EPOCH, replace=False)
     copied = rng.choice(len(images), REDRAWN_AN_EPOCH, replace=False)
-    styles, style_labels = synthetic_digits(SYNTHETIC_AN_EPOCH // len(STYLES), rng.integers(2**32))
+    seed = int(rng.integers(2**32))
+    styles, style_labels = synthetic_digits(SYNTHETIC_AN_EPOCH // len(STYLES), seed)
     others = non_digits(NON_DIGITS_AN_EPOCH, rng)
     inputs = [
         _wobbled(images[plain], strength, rng),
@@ -137,7 +138,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Train the digit encoder.")
     parser.add_argument("output", type=Path, help="the .npz file to write")
     parser.add_argument("--start", type=Path, help="weights to take in place of the first stage")
-    parser.add_argument("--epochs", type=int, nargs=2, default=[28, 30], help="of each stage")
+    parser.add_argument("--epochs", type=int, nargs=2, default=[28, 24], help="of each stage")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     (images, labels), _ = load_mnist()

@@ -12,7 +12,13 @@ from knn_core.images.equidistant import EquallyFar, equally_far
 from knn_core.images.explanation import DigitExplanation, ImageExplanation
 from knn_core.images.photo.prepare import prepare_picture
 from knn_core.images.reader import DRAWING_K, DRAWING_METHOD, DigitReader
-from knn_core.images.reading import default_reader, read_drawing, read_drawn_number, read_number, read_picture
+from knn_core.images.reading import (
+    default_reader,
+    read_drawing,
+    read_drawn_number,
+    read_number,
+    read_picture,
+)
 
 __all__ = [
     "DISTORTIONS",

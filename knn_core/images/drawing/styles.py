@@ -28,6 +28,8 @@ STYLES: dict[str, tuple[int, str]] = {
     "1 with a joined foot": (1, "10,28 35,0 | 32,92 | 5,100 | 62,97"),
     "1 with a hooked foot": (1, "6,26 30,0 | 30,55 26,92 6,100"),
     "1 with a foot": (1, "30,0 30,100 / 2,100 58,100"),
+    "1, printed": (1, "0,20 24,2 | 32,100"),
+    "1, printed with a level flag": (1, "4,8 22,2 | 30,100"),
     "1, plain": (1, "4,0 3,50 0,100"),
     "1 with a retraced flag": (1, "16,50 26,24 34,0 | 32,50 28,100"),
     "1 with a hanging flag and a foot": (1, "4,52 22,26 36,0 | 34,96 / 6,100 66,96"),

@@ -18,6 +18,7 @@ _STROKE_JITTER = 2.5
 _HOOK_LENGTH = 7.0
 _HOOK_CHANCE = 0.25  # That the pen skids as it lands or lifts.
 _DRAG_CHANCE = 0.08  # That it stays down between two strokes.
+_PEN_RANGE = (0.85, 1.3)  # Of the usual width. The widest is that of a photographed marker.
 _SAMPLES = 5  # Straight pieces drawn between two points of a curve.
 _MOST_TRIMMED = 2  # Pieces left off either end of a stroke.
 
@@ -47,7 +48,7 @@ def synthetic_digits(per_style: int = 100, seed: int = 0) -> tuple[Pixels, Pixel
 
 def draw_outline(outline: str, count: int, rng: np.random.Generator) -> Pixels:
     """Return `count` variations of an outline, in MNIST's frame."""
-    widths = PEN_WIDTH * rng.uniform(0.85, 1.15, count)
+    widths = PEN_WIDTH * rng.uniform(*_PEN_RANGE, count)
     return render_paths(outline_paths(outline, count, rng), widths)
 
 

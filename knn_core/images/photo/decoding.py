@@ -33,11 +33,11 @@ def decode(data: bytes) -> Array:
     """Return the picture the right way up and at a working size, in gray levels from 0 to 1."""
     with _opened(data) as picture:
         if picture.mode.startswith("I"):
-            return np.asarray(_working_copy(picture, "F")) / np.float32(65535)
+            return _levels(picture, "F", 65535)
         if picture.has_transparency_data:
-            layers = np.asarray(_working_copy(picture, "LA")) / np.float32(255)
+            layers = _levels(picture, "LA", 255)
             return _on_paper(layers[..., 0], layers[..., 1])
-        return np.asarray(_working_copy(picture, "L")) / np.float32(255)
+        return _levels(picture, "L", 255)
 
 
 def memory_needed(data: bytes) -> int:
@@ -79,7 +79,7 @@ def _opened(data: bytes) -> Iterator[Image.Image]:
         raise ValueError(f"The picture is damaged and cannot be read: {cause}.") from error
 
 
-def _working_copy(picture: Image.Image, mode: str) -> Image.Image:
+def _levels(picture: Image.Image, mode: str, white: int) -> Array:
     """Convert and shrink strip by strip, so that the full size is in memory only once."""
     picture.load()
     factor = max(1, max(picture.size) // LARGEST_SIDE)
@@ -92,7 +92,7 @@ def _working_copy(picture: Image.Image, mode: str) -> Image.Image:
     orientation = ExifTags.Base.Orientation
     small.getexif()[orientation] = picture.getexif().get(orientation, 1)
     ImageOps.exif_transpose(small, in_place=True)
-    return small
+    return np.asarray(small, dtype=np.float32) / white
 
 
 def _on_paper(gray: Array, alpha: Array) -> Array:

@@ -20,7 +20,6 @@ _COMPARABLE = 0.6  # A mark this tall, beside the main digit, is a digit too.
 
 _ZOOM = 5  # Strokes are reshaped at this many times MNIST's size.
 _CRACK = 0.5  # In MNIST's pixels. Cracks and grain up to this wide are filled.
-_BOLDEST = 2.8  # In MNIST's pixels. Bolder strokes are trimmed to this, so that gaps stay open.
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +32,7 @@ class Mark:
 
     @cached_property
     def image(self) -> Pixels:
-        """The digit at MNIST's size, with a pen near MNIST's width."""
+        """The digit at MNIST's size, with the pen width of a redrawn stroke."""
         small = _fitted(_with_mnist_pen(self.ink), BOX)
         spare = SIDE - np.array(small.shape)
         framed = np.pad(small, np.stack([spare // 2, spare - spare // 2], axis=1))
@@ -90,10 +89,10 @@ def _with_mnist_pen(ink: Bools) -> Bools:
     solid = depth > 0
     outline = np.hypot(*np.gradient(ndimage.gaussian_filter(solid * 1.0, 1))).sum()
     width = 2 * solid.sum() / outline
-    if width > _BOLDEST * _ZOOM:
-        return np.asarray(depth > (width - _BOLDEST * _ZOOM) / 2)
     # Widening makes the digit larger too, and it is then shrunk back into the box.
     grow = (PEN_WIDTH * _ZOOM - width) / (1 - PEN_WIDTH / BOX) / 2
+    if grow < 0:
+        return np.asarray(depth > -grow)
     return np.asarray(solid | (away <= grow))
 
 
