@@ -20,7 +20,8 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks.harness import chromium, serve
 from knn_core.tables.dataset import prepare
 from knn_core.tables.reading.table import load_table
-from knn_core.tables.scoring import MAX_K, assess, split_rows
+from knn_core.tables.scoring import assess
+from knn_core.tables.splits import MAX_K, split_rows
 
 T = TypeVar("T")
 

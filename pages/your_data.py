@@ -2,55 +2,34 @@
 
 import streamlit as st
 
-from knn_core.tables.scoring import MAX_K
 from knn_explorer.ui import controls
 from knn_explorer.ui.frame import start_page
-from knn_explorer.views.your_data import (
-    choices,
-    columns_view,
-    neighbors_view,
-    predict_view,
-    scaling_view,
-    score_view,
-    wording,
-)
-from knn_explorer.views.your_data.study import study_of
-from knn_explorer.views.your_data.uploads import inbox
+from knn_explorer.views.your_data import columns, first_table, tabs, widgets, wording
+from knn_explorer.views.your_data.plan import plan_of
+from knn_explorer.views.your_data.settings import PAGE
+from knn_explorer.views.your_data.study import dataset_of, proposal_of
 
-WITH_K = {
-    "neighbors": neighbors_view.show,
-    "score": score_view.show,
-    "predict": predict_view.show,
-}
-
-header = start_page(choices.PAGE)
-bar, status = controls.bar(), st.container(gap=None)
-
-actions = header.actions.container(horizontal=True, width="content")
-with status:
-    if inbox(choices.UPLOAD).panel(header.actions):
-        choices.TABLE.set(choices.UPLOAD)
-
-plan = choices.plan()
-with status:
-    study = study_of(plan)
-    if study:
-        choices.propose_k(study.result.k)
-        wording.show_summary(study)
+view, actions = start_page(PAGE)
+first_table.upload_panel(actions)
+bar, status = controls.bar("table-bar"), st.container(gap=None)
 with bar:
-    choices.main_controls()
-    if header.view in WITH_K:
-        k = controls.slider(choices.K, study.split.max_k if study else MAX_K)
-    else:
-        st.space("stretch")
-    choices.more_controls()
+    first_table.table_control()
 
-if study and header.view == "score":
-    with actions:
-        score_view.code_buttons(study)
-if header.view == "columns":
-    columns_view.show(plan, study)
-elif study and header.view == "scaling":
-    scaling_view.show(study)
-elif study:
-    WITH_K[header.view](study, k)
+if source := first_table.current():
+    with status:
+        proposal = proposal_of(source)
+        plan = plan_of(source, proposal) if proposal else None
+        dataset = dataset_of(source, plan) if plan else None
+    is_confirmed = first_table.is_confirmed(source)
+    if is_confirmed:
+        with bar:
+            columns.toggle_button()
+            if proposal:
+                widgets.more(proposal)
+    with st.container():
+        if columns.is_open() or not is_confirmed:
+            columns.show(source, proposal, dataset)
+    if is_confirmed and proposal and plan and dataset:
+        with status:
+            wording.show_summary(source, proposal, dataset)
+        tabs.show(view, source, plan, dataset, actions)

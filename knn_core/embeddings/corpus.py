@@ -14,8 +14,8 @@ import pandas as pd
 from knn_core.arrays import Progress
 from knn_core.tables.labels import as_label, label_key, tidy
 from knn_core.tables.notes import count, quote
+from knn_core.tables.reading.encodings import find_encoding
 from knn_core.tables.reading.table import Format, load_table
-from knn_core.tables.reading.text_files import find_encoding
 
 # At these limits the embeddings take 38 MB, and about a minute of one core.
 MAX_SENTENCES = 25_000

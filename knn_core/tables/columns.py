@@ -1,4 +1,4 @@
-"""What each column looks like, and so what to predict and what to predict it from."""
+"""What each column looks like, and what speaks against using it."""
 
 import re
 from dataclasses import dataclass
@@ -6,88 +6,102 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from knn_core.tables.labels import label_key
+from knn_core.arrays import Floats
+from knn_core.tables.reading.table import UNUSED
 
-_MAX_CATEGORIES = 50
+_MAX_CATEGORIES = 50  # Each is a column to the model. The states of the USA still fit.
+_FEW_VALUES = 10  # Digits are classes. Whole numbers with more values are taken for amounts.
+_MOSTLY_DIFFERENT = 0.7  # Text that seldom repeats names its rows, and does not group them.
+_NEARLY_ALL_DIFFERENT = 0.85  # The IDs of UCI's Wisconsin breast cancer data are 92% different.
+# A first column of such long numbers is seldom a measurement. One that has a name needs more proof.
+_UNNAMED_ID_DIGITS, _NAMED_ID_DIGITS = 5, 7
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid)$|^id[\W_]|^(index|row|no\.?|#|번호)$)|[a-z](Id|ID)$")
+_SERIAL_NAME = re.compile(r"(?i)(^|[\W_])(code|number|num|nr|no|key|serial|ref)\.?$")
+_UNNAMED = re.compile(r"column \d+|Unnamed: \d+|\d+")
 _DATE = r"\d{1,4}([-/. ]+)(\d{1,2}|[A-Za-z]{3,9})\1\d{2,4}([ T].*)?"
-_TARGET_NAMES = ("target", "label", "class", "outcome", "species", "diagnosis", "survived")
 
 
 @dataclass(frozen=True)
 class Column:
-    """One column in brief. `objection` says why it is left out unless it is asked for."""
+    """One column in brief.
+
+    Attributes:
+        whole: Whether it holds whole numbers only.
+        like_classes: Whether it holds text or a few whole numbers, and not amounts.
+        objection: Why it is left out unless it is asked for.
+    """
 
     name: str
     numeric: bool
     whole: bool
     distinct: int
     missing: int
+    like_classes: bool
     objection: str | None
 
 
 def describe(frame: pd.DataFrame) -> dict[str, Column]:
     """Describe each column of a table from `read_table`."""
-    return {name: _describe(name, frame[name]) for name in frame.columns}
+    unused = frame.attrs.get(UNUSED, ())
+    return {
+        name: _describe(name, cells, first=place == 0, unused=name in unused)
+        for place, (name, cells) in enumerate(frame.items())
+    }
 
 
-def propose_target(columns: dict[str, Column]) -> str:
-    """Return a column named like a target, or else the last one that is of use."""
-    useful = [name for name, column in columns.items() if column.objection is None]
-    named = [name for name in useful if label_key(name) in _TARGET_NAMES]
-    return (named or useful or list(columns))[-1]
+def is_unnamed(name: object) -> bool:
+    """Whether a column only has a number for a name, from this package or from pandas."""
+    return bool(_UNNAMED.fullmatch(str(name)))
 
 
-def propose_features(columns: dict[str, Column], target: str) -> list[str]:
-    """Return the other columns that nothing speaks against, or failing that any numbers."""
-    others = [column for column in columns.values() if column.name != target]
-    useful = [column.name for column in others if column.objection is None]
-    return useful or [column.name for column in others if column.numeric and column.distinct]
-
-
-def propose_regression(target: Column, rows: int) -> bool:
-    """Whether a target looks like an amount. Text and a few whole numbers look like classes."""
-    few = target.distinct <= min(10, max(2, rows // 2))
-    return target.numeric and not (target.whole and few)
-
-
-def propose_scaling(frame: pd.DataFrame, features: list[str]) -> str:
-    """Standardize, unless the features are pixels, where that magnifies nearly blank corners."""
-    columns = [frame[name] for name in features]
-    if len(columns) < 49 or not all(map(pd.api.types.is_numeric_dtype, columns)):
-        return "standard"
-    named = all(re.match(r"(?i)pixel|px|\d+x\d+$", name) for name in features)
-    shades = (not (c.min() < 0 or c.max() > 255 or (c % 1).any()) for c in columns)
-    square = round(len(columns) ** 0.5) ** 2 == len(columns)
-    return "none" if named or ((square or len(columns) > 200) and all(shades)) else "standard"
-
-
-def _describe(name: str, values: pd.Series) -> Column:
-    present = values.dropna()
-    numeric = pd.api.types.is_numeric_dtype(values)
-    whole = numeric and not (present.to_numpy() % 1).any()
+def _describe(name: str, cells: pd.Series, first: bool, unused: bool) -> Column:
+    present = cells.dropna()
+    numeric = pd.api.types.is_numeric_dtype(cells)
+    whole = numeric and not (present.to_numpy(np.float64) % 1).any()
     distinct = present.nunique()
-    objection = _objection(name, present, distinct, numeric, whole)
-    return Column(name, numeric, whole, distinct, len(values) - len(present), objection)
+    few = distinct <= min(_FEW_VALUES, max(2, len(cells) // 2))
+    objection: str | None
+    if unused:
+        objection = "the file marks it as no feature"
+    elif distinct < 2:
+        objection = "it has one value only" if distinct else "it is empty"
+    elif distinct > len(present) / 2 and (whole or not numeric) and _ID_NAME.search(str(name)):
+        objection = "it looks like an ID"
+    elif numeric:
+        numbers = present.to_numpy(np.float64)
+        objection = _against_numbers(str(name), numbers, distinct, first) if whole else None
+    else:
+        objection = _against_text(present, distinct)
+    missing = len(cells) - len(present)
+    return Column(
+        name, numeric, whole, distinct, missing, not numeric or (whole and few), objection
+    )
 
 
-def _objection(
-    name: str, present: pd.Series, distinct: int, numeric: bool, whole: bool
-) -> str | None:
-    if distinct < 2:
-        return "it has one value only" if distinct else "it is empty"
-    varied = distinct > len(present) / 2
-    if varied and (whole or not numeric) and _ID_NAME.search(name):
+def _against_numbers(name: str, numbers: Floats, distinct: int, first: bool) -> str | None:
+    """Tell row numbers and IDs from whole amounts. Either may repeat a few times."""
+    if distinct < 5 or distinct < _NEARLY_ALL_DIFFERENT * len(numbers):
+        return None
+    all_different = distinct == len(numbers)
+    if np.ptp(numbers) == distinct - 1 and (all_different or distinct > _MAX_CATEGORIES):
+        return "it looks like a row number"
+    if _SERIAL_NAME.search(name):
         return "it looks like an ID"
-    if numeric:
-        if not (whole and distinct == len(present) >= 5):
-            return None
-        numbers = present.to_numpy()
-        counts = np.ptp(numbers) == distinct - 1
-        unnamed = name == "column 1" or name.startswith("Unnamed: ")
-        return "it looks like a row number" if counts or (unnamed and distinct > 50) else None
-    if all(re.fullmatch(_DATE, cell) for cell in present.iloc[:20]):
+    if not first or np.mean(numbers % 10 == 0) > 0.5:  # Prices are round, and IDs are not.
+        return None
+    shortest, usual, longest = (len(f"{n:.0f}") for n in np.quantile(numbers, [0, 0.5, 1]))
+    if is_unnamed(name):
+        looks_like_id = usual >= _UNNAMED_ID_DIGITS or (
+            all_different and distinct > _MAX_CATEGORIES
+        )
+    else:
+        looks_like_id = shortest == longest >= _NAMED_ID_DIGITS
+    return "it looks like an ID" if looks_like_id else None
+
+
+def _against_text(present: pd.Series, distinct: int) -> str | None:
+    if all(re.fullmatch(_DATE, str(cell)) for cell in present.iloc[:20]):
         return "it holds dates"
-    if distinct > _MAX_CATEGORIES or (distinct > 5 and distinct > 0.7 * len(present)):
+    if distinct > _MAX_CATEGORIES or (distinct > 5 and distinct > _MOSTLY_DIFFERENT * len(present)):
         return f"it has {distinct:,} different texts, like names or IDs"
     return None

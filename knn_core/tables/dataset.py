@@ -1,14 +1,17 @@
 """A table made ready for kNN: its target, its features as numbers, and the rows that count."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from knn_core.arrays import Array, Floats, Ints
 from knn_core.tables.columns import Column
-from knn_core.tables.labels import as_label, label_key
+from knn_core.tables.labels import as_label
+from knn_core.tables.measures import propose_positive
 from knn_core.tables.notes import Note, TableError, count, name_rows, quote, some
 from knn_core.tables.reading.limits import MAX_CLASSES, check_size
 from knn_core.tables.reading.table import Table
@@ -29,28 +32,20 @@ class Feature:
         """How many columns the model sees: one for a number or a yes/no, else one a category."""
         return len(self.categories) if len(self.categories) > 2 else 1
 
-    def encode(self, cells: pd.Series) -> Floats:
+    def encode(self, cells: pd.Series | Array) -> Floats:
         """Return numbers as they are, and text as category numbers. The rest is NaN."""
         if not self.categories:
-            values: Floats = cells.to_numpy(dtype=np.float64)
+            values: Floats = np.asarray(cells, dtype=np.float64)
             if (np.abs(values) > _LARGEST).any():
                 raise TableError(
                     f"Column {quote(self.name)} holds a number above {_LARGEST:g}, which is too "
                     "large to measure distances with."
                 )
             return values
-        loosely = {label_key(name): code for code, name in enumerate(self.categories)}
-        exactly = {name: code for code, name in enumerate(self.categories)}
+        code_of = {name: code for code, name in enumerate(self.categories)}
         positions, found = pd.factorize(cells)
-        labels = map(as_label, found)
-        codes = [exactly.get(name, loosely.get(label_key(name), np.nan)) for name in labels]
+        codes = [code_of.get(as_label(cell), np.nan) for cell in found]
         return np.take([*codes, np.nan], np.asarray(positions, dtype=np.intp))
-
-    def decode(self, value: float) -> float | str | None:
-        """Return the cell that `encode` turns into `value`."""
-        if not self.categories:
-            return float(value)
-        return None if np.isnan(value) else self.categories[int(value)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,20 +54,20 @@ class Dataset:
 
     Attributes:
         features: The numbers first, then the text.
-        values: The encoded features of every row of the table, with NaN where one is missing.
         rows: The rows of the table that have a target and a feature. Only these are neighbors.
         y: For each of `rows`, its target, or in a classification its place in `classes`.
-        classes: The labels, sorted. Empty in a regression.
+        classes: The labels, sorted. Empty in a regression. With no target, one blank label.
+        positive: Of two classes, the one that precision, recall and F1 are about.
     """
 
     table: Table
-    target: str
+    target: str | None
     features: list[Feature]
-    values: pd.DataFrame
     rows: Ints
     y: Array
     classes: Array
     notes: list[Note]
+    positive: int = 0
 
     @property
     def regression(self) -> bool:
@@ -92,6 +87,8 @@ class Dataset:
     @property
     def blank_rows(self) -> Ints:
         """The rows of the table whose target is blank."""
+        if self.target is None:
+            return np.array([], dtype=np.intp)
         return np.flatnonzero(self.table.frame[self.target].isna())
 
     def labels(self, y: Array) -> Array:
@@ -100,11 +97,28 @@ class Dataset:
 
     def x(self, among: Ints | slice = slice(None)) -> pd.DataFrame:
         """Return the encoded features of some of `rows`, given by their places in it."""
-        rows = self.rows[among]
+        return self.encoded(self.rows[among])
+
+    def encoded(self, rows: Ints) -> pd.DataFrame:
+        """Return the features of any rows of the table as numbers, with NaN for a blank."""
         block = np.empty((len(self.features), len(rows)))  # One block is passed on with no copy.
-        for line, (_, column) in zip(block, self.values.items(), strict=True):
-            column.to_numpy().take(rows, out=line)
-        return pd.DataFrame(block.T, columns=self.values.columns, copy=False)
+        for line, feature in zip(block, self.features, strict=True):
+            line[:] = feature.encode(self._cells[feature.name].take(rows))
+        return pd.DataFrame(block.T, columns=[f.name for f in self.features], copy=False)
+
+    def known_values(self, name: str) -> Floats:
+        """Return the numbers that a column holds in `rows`."""
+        values = self.table.frame[name].to_numpy(np.float64)[self.rows]
+        return np.asarray(values[~np.isnan(values)])
+
+    @cached_property
+    def _cells(self) -> dict[str, Any]:
+        """The table's own arrays, not copied. Going through pandas each time is slow."""
+        columns = {f.name: self.table.frame[f.name] for f in self.features}
+        return {
+            name: cells.to_numpy() if pd.api.types.is_numeric_dtype(cells) else cells.array
+            for name, cells in columns.items()
+        }
 
 
 def encode(frame: pd.DataFrame, features: Sequence[Feature]) -> pd.DataFrame:
@@ -112,11 +126,20 @@ def encode(frame: pd.DataFrame, features: Sequence[Feature]) -> pd.DataFrame:
     return pd.DataFrame({f.name: f.encode(frame[f.name]) for f in features}, copy=False)
 
 
-def prepare(table: Table, target: str, features: Sequence[str], regression: bool) -> Dataset:
-    """Encode the features and the target. Nothing is filled or scaled until a model is fitted."""
+def prepare(
+    table: Table,
+    target: str | None,
+    features: Sequence[str],
+    regression: bool,
+    positive: str | None = None,
+) -> Dataset:
+    """Choose the rows and encode the target. Nothing is filled or scaled until a model is fitted.
+
+    With no target, the rows can only be searched. `positive` names one of two classes.
+    """
     frame = table.frame
     for name in (target, *features):
-        if name not in frame.columns:
+        if name is not None and name not in frame.columns:
             raise TableError(f"The table has no column {quote(name)}.")
     if target in features:
         raise TableError(f"{quote(target)} is the target, so it cannot be a feature too.")
@@ -126,32 +149,54 @@ def prepare(table: Table, target: str, features: Sequence[str], regression: bool
     chosen.sort(key=lambda feature: bool(feature.categories))
     subject = "With a column for each category of the text features, the table"
     check_size(len(frame), sum(feature.width for feature in chosen), subject)
-    values, notes = encode(frame, chosen), []
-    labelled = frame[target].notna().to_numpy()
-    described = values.notna().any(axis=1).to_numpy()
+    notes = []
+    answers = pd.Series("", index=frame.index) if target is None else frame[target]
+    labelled, described = answers.notna().to_numpy(), np.zeros(len(frame), dtype=bool)
+    for feature in chosen:
+        described |= ~np.isnan(feature.encode(frame[feature.name]))
     for left, why in ((~labelled, "no target"), (labelled & ~described, "no features")):
         if left.any():
             where = name_rows(table.row_numbers[left].tolist())
             notes.append(Note(f"Left out {count(left.sum(), 'row')} with {why} ({where})."))
     rows = np.flatnonzero(labelled & described)
     if len(rows) < FOLDS:
+        needed = "a feature" if target is None else f"{quote(target)} and in a feature"
         raise TableError(
-            f"An honest score takes at least {FOLDS} rows with a value in {quote(target)} and "
-            f"in a feature. This table has {len(rows)}."
+            f"It takes at least {FOLDS} rows with a value in {needed}. This table has {len(rows)}."
         )
-    answers = frame[target].iloc[rows]
-    y, classes = _amounts(answers) if regression else _classes(answers, notes)
-    return Dataset(table, target, chosen, values, rows, y, classes, notes)
+    if target is None:
+        return Dataset(
+            table, None, chosen, rows, np.zeros(len(rows), np.intp), np.array([""]), notes
+        )
+    y, classes = _amounts(answers.iloc[rows]) if regression else _classes(answers.iloc[rows], notes)
+    dataset = Dataset(table, target, chosen, rows, y, classes, notes)
+    if len(classes) != 2:
+        return dataset
+    names = dataset.class_names
+    code = names.index(positive) if positive in names else propose_positive(y)
+    return replace(dataset, positive=code)
 
 
-def treatment(dataset: Dataset, column: Column) -> str:
-    """Say what becomes of a column."""
+def check_usable(table: Table) -> None:
+    """Refuse a table that no choice of target and features could use."""
+    rows, columns = table.frame.shape
+    if columns < 2:
+        raise TableError(
+            "It reads as one column, and kNN needs two or more. If it has more, choose the "
+            "separator."
+        )
+    if rows < FOLDS:
+        raise TableError(f"It has {count(rows, 'row')} of data, and it takes at least {FOLDS}.")
+
+
+def treatment(dataset: Dataset, column: Column, left_out: Mapping[str, str]) -> str:
+    """Say what becomes of a column. `left_out` has the reasons that a proposal gave."""
     if column.name == dataset.target:
         kind = "an amount" if dataset.regression else f"one of {len(dataset.classes)} classes"
         return f"The target: {kind}."
     feature = next((f for f in dataset.features if f.name == column.name), None)
     if feature is None:
-        return f"Left out: {column.objection or 'not chosen'}."
+        return f"Left out: {left_out.get(column.name, 'not chosen')}."
     if not feature.categories:
         used = "Used as a number."
     elif len(feature.categories) == 2:
@@ -167,7 +212,7 @@ def treatment(dataset: Dataset, column: Column) -> str:
 def _feature(name: str, cells: pd.Series) -> Feature:
     if pd.api.types.is_numeric_dtype(cells):
         return Feature(name)
-    return Feature(name, tuple(sorted(cells.dropna().unique().tolist())))
+    return Feature(name, tuple(sorted(map(as_label, cells.dropna().unique()))))
 
 
 def _amounts(answers: pd.Series) -> tuple[Array, Array]:
@@ -192,6 +237,6 @@ def _classes(answers: pd.Series, notes: list[Note]) -> tuple[Array, Array]:
         text = "There is one class only, so every prediction is right and the score means nothing."
         notes.append(Note(text, answers.name, caution=True))
     elif rare:
-        text = f"Some classes have too few rows to be in all {FOLDS} folds: {some(rare)}."
+        text = f"Some classes have too few rows to be in every fold: {some(rare)}."
         notes.append(Note(text, answers.name, caution=True))
     return codes, classes

@@ -16,6 +16,8 @@ MISSING = frozenset(
     {"", "?", "NA", "N/A", "n/a", "N/a", "<NA>", "NaN", "nan", "NULL", "null"}
     | {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}
 )
+_CODE = re.compile("[A-Z]{2,5}")
+_ANSWERS = {"YES", "NO", "TRUE", "FALSE", "MALE", "LOW", "HIGH", "GOOD", "BAD", "PASS", "FAIL"}
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
 
 
@@ -38,19 +40,34 @@ def as_label(value: object) -> str:
     return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def read_labels(cells: pa.Array, name: str) -> tuple[pd.Series, list[Note]]:
-    """Return a column as text, with each label in its most common spelling."""
+def amount(value: float) -> str:
+    """Write a number with four digits or so, and an exponent only if it is huge or tiny.
+
+    >>> amount(320_300.4), amount(0.05)
+    ('320,300', '0.05')
+    """
+    return f"{value:,.0f}" if 999.95 <= abs(value) < 1e15 else f"{value:.4g}"
+
+
+def read_labels(cells: pa.Array, name: str, na_is_blank: bool) -> tuple[pd.Series, list[Note]]:
+    """Return a column as text, with each label in its most common spelling.
+
+    `na_is_blank` says that the file writes "NA" for missing numbers, and so for missing text.
+    """
     encoded = pc.dictionary_encode(cells)
     codes = encoded.indices.to_numpy()
     written: list[str] = encoded.dictionary.to_pylist()
     texts = [tidy(text) for text in written]
-    notes = []
+    notes, missing = [], MISSING
+    if "NA" in texts and not na_is_blank and _are_codes(set(texts) - MISSING):
+        missing = MISSING - {"NA"}
+        notes.append(Note("Took “NA” for a code like the others, and not as missing.", name, True))
     # Where most cells differ they are names or codes, in which case may matter.
     if len(written) <= max(3 * MAX_CLASSES, len(cells) // 10):
         counts = np.bincount(codes)
         groups = defaultdict(list)
         for code in np.argsort(-counts, kind="stable"):
-            if texts[code] not in MISSING:
+            if texts[code] not in missing:
                 groups[label_key(texts[code])].append(code)
         merged = []
         for usual, *others in groups.values():
@@ -60,5 +77,11 @@ def read_labels(cells: pa.Array, name: str) -> tuple[pd.Series, list[Note]]:
         if merged:
             text = f"Spellings that differ only in case or spaces are one: read {some(merged, 3)}."
             notes.append(Note(text, name, caution=True))
-    values = np.array([np.nan if text in MISSING else text for text in texts], dtype=object)
+    values = np.array([np.nan if text in missing else text for text in texts], dtype=object)
     return pd.Series(values[codes]), notes
+
+
+def _are_codes(labels: set[str]) -> bool:
+    """Whether labels are abbreviations in capitals, as EU and APAC are, and M, F, YES, NO not."""
+    codes = [label for label in labels - _ANSWERS if _CODE.fullmatch(label)]
+    return 2 * len(codes) > len(labels)

@@ -3,8 +3,13 @@
 These messages quote the user's own text, so whoever shows them must escape them.
 """
 
+from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
+from os.path import commonprefix
 from typing import NamedTuple
+
+_QUOTED_LETTERS = 60
 
 
 class TableError(ValueError):
@@ -32,8 +37,12 @@ def shorten(value: object, most: int) -> str:
 
 
 def quote(value: object) -> str:
-    """Put a cell in quotation marks."""
-    return f"“{shorten(value, 40)}”"
+    """Put a cell in quotation marks. A long one loses its middle, since ends tell names apart."""
+    text = str(value)
+    if len(text) > _QUOTED_LETTERS:
+        kept = _QUOTED_LETTERS // 2 - 1
+        text = f"{text[:kept]}…{text[-kept:]}"
+    return f"“{shorten(text, _QUOTED_LETTERS)}”"
 
 
 def some(items: Sequence[object], most: int = 5) -> str:
@@ -54,3 +63,26 @@ def count(number: int, noun: str, plural: str = "s") -> str:
 def name_rows(numbers: Sequence[int]) -> str:
     """Say "row 4" or "rows 4, 9"."""
     return f"row{'' if len(numbers) == 1 else 's'} {some(numbers)}"
+
+
+def short_names(names: Sequence[str], most: int) -> dict[str, str]:
+    """Cut names to about `most` letters, keeping the part of each that tells it from the others.
+
+    >>> list(short_names(["Hours in a week of study", "Hours in a week of sleep"], 20).values())
+    ['Hours…study', 'Hours…sleep']
+    """
+    in_order = sorted(names)
+    shared = dict.fromkeys(names, 0)
+    for before, after in pairwise(in_order):
+        length = len(commonprefix([before, after]))  # noqa: RUF071 (These are not paths.)
+        shared[before], shared[after] = max(shared[before], length), max(shared[after], length)
+    titles = {}
+    for name in names:
+        word_start = name.rfind(" ", 0, shared[name] + 1) + 1
+        start = word_start if word_start > shared[name] - most // 3 else shared[name] - most // 6
+        if len(name) > most and start > most // 3:
+            titles[name] = shorten(f"{name[: most // 4].rstrip()}…{name[start:]}", most)
+        else:
+            titles[name] = shorten(name, most)
+    uses = Counter(titles.values())
+    return {name: title if uses[title] == 1 else name for name, title in titles.items()}

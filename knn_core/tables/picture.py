@@ -9,8 +9,8 @@ from knn_core.arrays import Floats, Ints
 from knn_core.tables.model import Model
 from knn_core.tables.space import starts
 
-_ALL_SHOWN = 5_000
-_SAMPLE = 2_000
+_ALL_SHOWN = 5_000  # As many points as the largest scene of the plane has.
+_SAMPLE = 2_000  # Of a larger table. These are sent again whenever a neighbor is not among them.
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,8 @@ def picture_of(model: Model, pair: tuple[str, str] | None = None) -> Picture:
         features = model.dataset.features
         columns = dict(zip((feature.name for feature in features), starts(features), strict=True))
         axes = np.array([np.arange(width) == columns[name] for name in pair], dtype=np.float64)
-        axes[1] *= pair[0] != pair[1]
+        if pair[0] == pair[1]:
+            axes[1] = 0
     elif width > 2 and spread:
         # PCA's quickest solver squares before it centers, which loses small gaps in large numbers.
         origin = points.mean(axis=0)

@@ -1,91 +1,87 @@
 """An honest score: cross-validation chooses k, and rows that were held back report it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-import pandas as pd
-from sklearn.metrics import r2_score
 
 from knn_core.arrays import Array, Floats, Ints, Progress, part_of
-from knn_core.evaluation import Validation, confusion, score_table, stratified_folds
+from knn_core.evaluation import Validation
 from knn_core.metrics import EUCLIDEAN, Metric
 from knn_core.neighbors import Neighbors
 from knn_core.search import Index
-from knn_core.tables.dataset import FOLDS, Dataset
+from knn_core.tables import measures
+from knn_core.tables.dataset import Dataset
+from knn_core.tables.measures import MAJORITY, THRESHOLDS, Outcome
+from knn_core.tables.notes import TableError
 from knn_core.tables.space import Space
-from knn_core.voting import WEIGHTS, VoteRule, average, averages_by_k, vote
+from knn_core.tables.splits import Split, split_rows
+from knn_core.voting import WEIGHTS, VoteRule, averages_by_k, votes_by_k
 
-MAX_K = 50
-SEARCH_BUDGET = 3_000_000_000
-"""The most that one fold may search, in scored rows × training rows × columns."""
+__all__ = ["Result", "assess", "baseline", "outcome_of", "score_steps", "split_rows"]
 
-_FEWEST_SCORED = 200
+_ROUNDING = 1e-9  # Far more than two ways of computing one distance differ by.
 
-
-@dataclass(frozen=True, eq=False)
-class Split:
-    """Which of a dataset's rows do what.
-
-    Attributes:
-        train: The rows that choose k, and that are the neighbors of the test rows.
-        test: The rows that only report.
-        folds: The neighbors and the scored rows of each fold, all from `train`.
-    """
-
-    train: Ints
-    test: Ints
-    folds: list[tuple[Ints, Ints]]
-
-    @property
-    def scored(self) -> int:
-        """How many rows cross-validation scores: all of `train`, or a sample of a large table."""
-        return sum(len(held) for _, held in self.folds)
-
-    @property
-    def max_k(self) -> int:
-        """The largest k that every fold is scored at."""
-        return min(MAX_K, *(len(fit) for fit, _ in self.folds))
+Step = Callable[[Ints, Ints, bool, Progress | None], dict[str, Outcome]]
+"""Fits on some rows and scores others, which may be the test rows, for each of several models."""
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """How one model did. Scores are accuracies, or in a regression minus the mean absolute error.
+    """How one model did, by one measure. Higher is better, so an error is given as minus itself.
 
     Attributes:
-        validation: The score of each fold at each k.
-        predicted: What the k that validation chose predicts for the test rows.
-        score: The score of those predictions.
-        close_calls: How many of them may hang on the order of equally distant rows.
+        folds: The outcome of each fold.
+        test: The outcome of the test rows.
+        threshold: For two classes, the percentage of the vote that the positive one must pass.
     """
 
-    validation: Validation
-    predicted: Array
-    score: float
-    close_calls: int
+    folds: list[Outcome]
+    test: Outcome
+    measure: str
+    threshold: int = MAJORITY
 
-    @property
+    def judged_by(self, measure: str, threshold: int = MAJORITY) -> "Result":
+        """Return the same predictions under another measure or threshold, with no new search."""
+        if measure not in self.test.scores:
+            raise TableError(f"measure must be one of {list(self.test.scores)}, got {measure!r}.")
+        if threshold not in THRESHOLDS:
+            raise TableError(f"threshold must be 5, 10, ... or 95, got {threshold!r}.")
+        return replace(self, measure=measure, threshold=threshold)
+
+    @cached_property
+    def validation(self) -> Validation:
+        """The score of each fold at each k."""
+        return Validation(np.array([self._row(fold.scores[self.measure]) for fold in self.folds]))
+
+    @cached_property
     def k(self) -> int:
         """The k that cross-validation chose."""
         return self.validation.best_k
 
+    @property
+    def score(self) -> float:
+        """The score of the test rows at that k."""
+        return float(self.test_scores()[self.k - 1])
 
-def split_rows(dataset: Dataset, seed: int = 0, budget: int = SEARCH_BUDGET) -> Split:
-    """Hold back a fifth of the rows and deal the rest into folds, shuffled and stratified.
+    def test_scores(self, measure: str | None = None) -> Floats:
+        """Return the score of the test rows at each k. Entry 0 is k=1."""
+        return self._row(self.test.scores[measure or self.measure])
 
-    Past the budget a random sample is scored, but every other row can still be a neighbor.
-    """
-    strata = np.zeros(len(dataset.y)) if dataset.regression else dataset.y
-    most = max(_FEWEST_SCORED, budget // (len(strata) * dataset.width))
-    random = np.random.default_rng(seed)
+    def matrix(self, k: int) -> Ints:
+        """Return the test rows of each true class (down) that got each prediction (across)."""
+        if self.test.matrices is None:
+            raise TableError("A regression has no confusion matrix.")
+        return np.asarray(self._row(self.test.matrices)[k - 1])
 
-    def sample(rows: Ints, size: int) -> Ints:
-        return rows if len(rows) <= size else np.sort(random.choice(rows, size, replace=False))
+    def may_tie(self, k: int) -> bool:
+        """Whether a score at k could hang on the order of equally distant rows."""
+        return any(outcome.first_tie <= k for outcome in (*self.folds, self.test))
 
-    *_, (_, fifth) = stratified_folds(strata, FOLDS, seed)
-    test = sample(fifth, FOLDS * most)
-    train = np.setdiff1d(np.arange(len(strata)), test)
-    folds = stratified_folds(strata[train], FOLDS, seed)
-    return Split(train, test, [(train[fit], sample(train[held], most)) for fit, held in folds])
+    def _row(self, by_threshold: Array) -> Array:
+        row = THRESHOLDS.index(self.threshold) if len(by_threshold) > 1 else 0
+        return np.asarray(by_threshold[row])
 
 
 def assess(
@@ -95,79 +91,71 @@ def assess(
     metric: Metric = EUCLIDEAN,
     progress: Progress | None = None,
 ) -> dict[str, Result]:
-    """Return the result for each of `WEIGHTS`. They share one search a fold."""
-    steps = [*split.folds, (split.train, split.test)]
-    marks = np.cumsum([0, *(len(held) for _, held in steps)]) / (split.scored + len(split.test))
+    """Return the result for each of `WEIGHTS`, by accuracy or mean absolute error.
 
-    def search(step: int, k: int) -> Neighbors:
-        fit, held = steps[step]
+    They share one search a fold, and so does every k.
+    """
+
+    def step(fit: Ints, held: Ints, is_test: bool, report: Progress | None) -> dict[str, Outcome]:
         space = Space(dataset.features, scaling, dataset.x(fit))
-        report = part_of(progress, marks[step], marks[step + 1])
-        return Index(space.points, metric).search(space.place(dataset.x(held)), k, report)
+        index = Index(space.points, metric)
+        found = index.search(space.place(dataset.x(held)), split.max_k, report)
+        outcomes = {w: _knn_outcome(dataset, found, fit, held, w, is_test) for w in WEIGHTS}
+        first_tie = _first_tie(found)
+        return {w: replace(outcome, first_tie=first_tie) for w, outcome in outcomes.items()}
 
-    scores: dict[str, list[Floats]] = {weights: [] for weights in WEIGHTS}
-    for step, (fit, held) in enumerate(split.folds):
-        found = search(step, split.max_k)
-        for weights in WEIGHTS:
-            scores[weights].append(_scores_by_k(dataset, found, fit, held, weights))
-    validations = {weights: Validation(np.array(folds)) for weights, folds in scores.items()}
-    widest = max(validation.best_k for validation in validations.values())
-    found = search(len(split.folds), min(widest + 1, len(split.train)))
-    results = {}
-    for weights, validation in validations.items():
-        k = validation.best_k
-        predicted = answer(dataset, found.first(k), dataset.y[split.train], weights)
-        score = _score(dataset, predicted, split.test)
-        results[weights] = Result(validation, predicted, score, _close_calls(found, k, weights))
-    return results
+    return score_steps(dataset, split, step, progress)
 
 
-def answer(dataset: Dataset, found: Neighbors, y: Array, weights: str) -> Array:
-    """Return each query's mean or class number. `y` belongs to the rows that were searched."""
+def baseline(dataset: Dataset, split: Split) -> Result:
+    """Return the result of always guessing the mean, or the largest class. Its one k is 1."""
+
+    def step(fit: Ints, held: Ints, is_test: bool, _: Progress | None) -> dict[str, Outcome]:
+        y = dataset.y[fit]
+        if dataset.regression:
+            guesses = np.full(len(held), y.mean())
+        else:
+            guesses = np.zeros((len(held), len(dataset.classes)))
+            guesses[:, np.bincount(y).argmax()] = 1
+        return {"guess": outcome_of(dataset, guesses, held, is_test)}
+
+    return score_steps(dataset, split, step)["guess"]
+
+
+def score_steps(
+    dataset: Dataset, split: Split, step: Step, progress: Progress | None = None
+) -> dict[str, Result]:
+    """Take `step` for each fold and then for the test rows, and gather each model's outcomes."""
+    pairs = [*split.folds, (split.train, split.test)]
+    marks = np.cumsum([0, *(len(held) for _, held in pairs)]) / (split.scored + len(split.test))
+    *folds, test = (
+        step(fit, held, held is split.test, part_of(progress, marks[n], marks[n + 1]))
+        for n, (fit, held) in enumerate(pairs)
+    )
+    measure = measures.MAE if dataset.regression else measures.ACCURACY
+    return {name: Result([fold[name] for fold in folds], test[name], measure) for name in test}
+
+
+def outcome_of(dataset: Dataset, predicted: Floats, held: Ints, is_test: bool) -> Outcome:
+    """Score a model that has no k, from each row's amount or its probability of each class."""
+    truth = dataset.y[held]
     if dataset.regression:
-        return average(found, y, weights)
-    return vote(found, y, len(dataset.classes), VoteRule(weights)).winner
+        return measures.amount_outcome(predicted[:, None], truth, is_test)
+    return measures.class_outcome([predicted], truth, dataset.positive, is_test)
 
 
-def baseline(dataset: Dataset, pairs: list[tuple[Ints, Ints]]) -> float:
-    """Return the score of always guessing the mean or the majority, over `(fit, held)` pairs."""
-    y = dataset.y
-    guess = np.mean if dataset.regression else lambda codes: np.bincount(codes).argmax()
-    return float(np.mean([_score(dataset, np.asarray(guess(y[fit])), held) for fit, held in pairs]))
+def _first_tie(found: Neighbors) -> int:
+    """Return the first place whose distance, for some query, all but equals the next one's."""
+    nearer, farther = found.distances[:, :-1], found.distances[:, 1:]
+    tied = (farther - nearer <= _ROUNDING * np.maximum(farther, 1e-3)).any(axis=0)
+    return int(np.append(tied, True).argmax()) + 1  # What follows the last place is not known.
 
 
-def r_squared(truth: Floats, predicted: Floats) -> float | None:
-    """Return R², or None where the truth does not vary and so there is nothing to explain."""
-    return float(r2_score(truth, predicted)) if np.ptp(truth) else None
-
-
-def class_scores(truth: Ints, predicted: Ints, names: list[str]) -> pd.DataFrame:
-    """Return each class's rows, precision, recall and F1. A score that would be 0/0 is NaN."""
-    counts = confusion(truth, predicted, len(names))
-    right, actual, claimed = counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0)
-    with np.errstate(invalid="ignore"):
-        scores = {
-            "precision": right / claimed,
-            "recall": right / actual,
-            "F1": 2 * right / (actual + claimed),
-        }
-    return pd.DataFrame({"class": names, "rows": actual, **scores})
-
-
-def _score(dataset: Dataset, predicted: Array, rows: Ints) -> float:
-    truth = dataset.y[rows]
-    return float(np.mean(-np.abs(predicted - truth) if dataset.regression else predicted == truth))
-
-
-def _scores_by_k(dataset: Dataset, found: Neighbors, fit: Ints, held: Ints, weights: str) -> Floats:
-    if not dataset.regression:
-        return score_table(found, dataset.y[fit], dataset.y[held], VoteRule(weights))
-    means = averages_by_k(found, dataset.y[fit], weights)
-    return np.array([_score(dataset, at_k, held) for at_k in means.T])
-
-
-def _close_calls(found: Neighbors, k: int, weights: str) -> int:
-    """Count queries whose k-th neighbor has an equal or, by distance, whose weights may tie."""
-    distances = found.distances[:, (k - 1 if weights == "uniform" else 0) : k + 1]
-    level = np.isclose(distances[:, :-1], distances[:, 1:], rtol=1e-9, atol=1e-12)
-    return int(level.any(axis=1).sum())
+def _knn_outcome(
+    dataset: Dataset, found: Neighbors, fit: Ints, held: Ints, weights: str, is_test: bool
+) -> Outcome:
+    known, truth = dataset.y[fit], dataset.y[held]
+    if dataset.regression:
+        return measures.amount_outcome(averages_by_k(found, known, weights), truth, is_test)
+    votes = votes_by_k(found, known, len(dataset.classes), VoteRule(weights))
+    return measures.class_outcome((vote.tally for vote in votes), truth, dataset.positive, is_test)

@@ -13,7 +13,7 @@ from knn_core.tables.dataset import Dataset, Feature
 from knn_core.tables.notes import TableError
 
 SCALERS = {"none": None, "standard": StandardScaler, "min-max": MinMaxScaler}
-_PAIR_CELLS = 200_000
+_PAIR_CELLS = 200_000  # Pairs × columns. The shares are then steady to about a percent.
 
 
 class Space:

@@ -12,8 +12,9 @@ import pyarrow as pa
 
 from knn_core.arrays import Ints
 from knn_core.tables.notes import TableError
-from knn_core.tables.reading.limits import HEAD_ROWS, check_size
+from knn_core.tables.reading.limits import HEAD_ROWS, MAX_ROWS, check_size
 
+# Rows are handed to Arrow once both are reached, so that few Python strings are alive at a time.
 _BATCH_CELLS, _BATCH_ROWS = 20_000, 100
 
 
@@ -25,11 +26,13 @@ class Grid:
         columns: The text of their cells. A row that ends early has empty cells.
         numbers: Where each stands in the file, from 1, as a spreadsheet numbers it.
         lengths: How many cells each was written with.
+        blank_numbers: Where the rows stand that were written with cells, all of them blank.
     """
 
     columns: list[pa.ChunkedArray]
     numbers: Ints
     lengths: Ints
+    blank_numbers: Ints
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -46,6 +49,7 @@ def gather(rows: Iterable[list[str]]) -> Grid:
     batch: list[list[str]] = []
     numbers: list[int] = []
     lengths: list[int] = []
+    blank_numbers: list[int] = []
     width = 0
 
     def store() -> None:
@@ -60,6 +64,8 @@ def gather(rows: Iterable[list[str]]) -> Grid:
     for number, row in enumerate(rows, 1):
         length = len(row)
         if not (row and row[0].strip()) and not "".join(row).strip():
+            if (length > 1 or row == [""]) and len(blank_numbers) < MAX_ROWS:
+                blank_numbers.append(number)
             continue
         while len(row) > width and not row[-1].strip():
             row.pop()
@@ -74,4 +80,4 @@ def gather(rows: Iterable[list[str]]) -> Grid:
     if not numbers:
         raise TableError("The file is empty.")
     columns = [pa.chunked_array(column) for column in chunks]
-    return Grid(columns, np.array(numbers), np.array(lengths))
+    return Grid(columns, np.array(numbers), np.array(lengths), np.array(blank_numbers, np.intp))

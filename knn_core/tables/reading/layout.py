@@ -12,18 +12,22 @@ import pyarrow.compute as pc
 from knn_core.arrays import Ints
 from knn_core.tables.labels import MISSING, label_key, tidy
 from knn_core.tables.notes import Note, TableError, name_rows, quote
+from knn_core.tables.reading.cells import Cells
 from knn_core.tables.reading.grid import Grid
 from knn_core.tables.reading.limits import HEAD_ROWS
 from knn_core.tables.reading.numbers import NO_NUMBER, looks_numeric
+from knn_core.tables.reading.text_files import SPACES
 
 Row = list[str]
 
-_SAMPLE_CELLS = 20_000
+NO_ROWS = "The file has column names, but no rows of data."
+
+_SAMPLE_CELLS, _SAMPLE_ROWS = 20_000, 500  # Plenty to tell what a column usually holds.
 _TOTAL = re.compile(r"(grand |sub)?totals?|sum|summe|gesamt|average|mean|합계|총계|평균", re.I)
 
 
 class Layout(NamedTuple):
-    """The data is `grid.rows(start, stop)`. `header` is the row of names, if there is one."""
+    """The data is `grid.rows(start, stop)`. `header` is a row that holds just `names`."""
 
     header: int | None
     names: Row
@@ -32,9 +36,14 @@ class Layout(NamedTuple):
     notes: list[Note]
 
 
-def find_layout(grid: Grid, header: bool | None = None) -> Layout:
-    """Find the table among titles, units and totals. `header` says whether it has names."""
-    rows = grid.rows(0, max(2 * HEAD_ROWS, min(500, _SAMPLE_CELLS // len(grid.columns))))
+def find_layout(cells: Cells) -> Layout:
+    """Find the table among titles, units and totals."""
+    grid, header = cells.grid, cells.form.header
+    if declared := cells.declared:
+        if declared.start >= len(grid):
+            raise TableError(NO_ROWS)
+        return Layout(None, [tidy(name) for name in declared.names], declared.start, len(grid), [])
+    rows = grid.rows(0, max(2 * HEAD_ROWS, min(_SAMPLE_ROWS, _SAMPLE_CELLS // len(grid.columns))))
     sample = _Sample(rows, grid.rows(max(len(rows), len(grid) - 2 * HEAD_ROWS), len(grid)))
     top = None if header is False else sample.header(certain=header is True)
     start = sample.titles() if top is None else top + 1
@@ -62,16 +71,37 @@ def find_layout(grid: Grid, header: bool | None = None) -> Layout:
         text = f"Left out row {grid.numbers[stop]}, below the table: {quote(_filled(last)[0])}."
         notes.append(Note(text, caution=True))
     if start >= stop:
-        raise TableError("The file has column names, but no rows of data.")
+        raise TableError(NO_ROWS)
     names = [""] * len(grid.columns) if top is None else [tidy(name) for name in rows[top]]
-    return Layout(top, names, start, stop, notes)
+    return name_row_labels(cells, Layout(top, names, start, stop, notes))
+
+
+def name_row_labels(cells: Cells, layout: Layout) -> Layout:
+    """Shift the names if the rows start with labels that have none, as R's `write.table` has it."""
+    if layout.header is None or cells.form.separator not in (SPACES, "\t"):
+        return layout
+    lengths, body = cells.grid.lengths, slice(layout.start, layout.stop)
+    one_name_short = (lengths[body] == lengths[layout.header] + 1).all()
+    if not one_name_short or len(cells.grid.columns) == lengths[layout.header]:
+        return layout
+    note = Note("Each row has a cell more than there are names: took the first for its label.")
+    return layout._replace(header=None, names=["", *layout.names[:-1]], notes=[*layout.notes, note])
+
+
+def is_total(row: Row) -> bool:
+    """Whether a row holds numbers and one word, such as "Total"."""
+    cells = _filled(row)
+    words = [cell for cell in cells if not looks_numeric(cell)]
+    return len(words) == 1 < len(cells) and bool(_TOTAL.fullmatch(words[0].rstrip(":")))
 
 
 def data_rows(grid: Grid, layout: Layout, notes: list[Note]) -> Ints:
     """Return the rows of data, having checked that they line up with the columns."""
     body = np.arange(layout.start, layout.stop)
+    named = max((place for place, name in enumerate(layout.names, 1) if name), default=0)
     if layout.header is None:
-        expected = int(np.bincount(grid.lengths[body]).argmax())
+        usual = int(np.bincount(grid.lengths[body]).argmax())
+        expected = max(usual, named)
     else:
         expected = int(grid.lengths[layout.header])
         echoes = body
@@ -94,8 +124,7 @@ def data_rows(grid: Grid, layout: Layout, notes: list[Note]) -> Ints:
             f"table has {expected} columns. A cell that holds the separator needs quotation "
             "marks, and each column needs a name."
         )
-    named = max((n for n, name in enumerate(layout.names, 1) if name), default=expected)
-    if (short := body[lengths < named]).size:
+    if (short := body[lengths < (named or expected)]).size:
         where = name_rows(grid.numbers[short].tolist())
         notes.append(Note(f"Too few cells in {where}: took the last as missing.", caution=True))
     return body
@@ -148,26 +177,23 @@ class _Sample:
         return 0
 
     def is_units(self, row: Row) -> bool:
-        """Whether the row has no numbers, and words or dashes where several should be."""
+        """Whether the row has no numbers or labels, and words or dashes where several should be."""
         words = self.words(row)
         enough = len(words) > 1 or any(word[0] in "([" for word in words)
         dashes = all(cell in NO_NUMBER for cell in _filled(row))
-        return dashes or (enough and not self.numbers(row))
+        return dashes or (enough and not self.numbers(row) and not self._repeats(row))
 
     def is_footer(self, row: Row) -> bool:
         """Whether a last row is a total or a footnote."""
-        cells = _filled(row)
-        if len(cells) == 1 and self.width > 2 and self._is_remark(row):
+        if len(_filled(row)) == 1 and self.width > 2 and self._is_remark(row):
             return True
-        words = [cell for cell in cells if not looks_numeric(cell)]
-        total = len(words) == 1 < len(cells) and _TOTAL.fullmatch(words[0].rstrip(":"))
-        return bool(total) and not self._repeats(row)
+        return is_total(row) and not self._repeats(row)
 
     def _outranks(self, row: Row, best: int) -> bool:
         """Whether `row` is the header, and not data under a header that has a blank or a twin."""
         above = self.rows[best]
-        names = _filled(above)
-        return bool(self.words(row)) or len(names) < len(_filled(row)) - (not above[0])
+        named = len(_filled(above[1:])) + 1  # A first column of row labels often has no name.
+        return bool(self.words(row)) or named < len(_filled(row))
 
     def _is_remark(self, row: Row) -> bool:
         return _says_something(row[0]) and not looks_numeric(row[0]) and not self._repeats(row)

@@ -14,6 +14,11 @@ MAX_WORKBOOK_CELLS = 2_500_000
 MAX_UNPACKED_BYTES = 200 * MB
 MAX_WORKBOOK_TEXT = MAX_BYTES
 
+XLS_SHEET_CELLS = 65_536 * 256  # The most that the format can address.
+
+PROGRESS_ROWS = 500
+"""How many rows are read between two reports of progress."""
+
 HEAD_ROWS = 30
 """How far down the column names may be."""
 

@@ -1,42 +1,24 @@
-"""Read a CSV, TSV or XLSX file as people save them, and say what that took."""
+"""Read a table as people save them, and say what that took."""
 
 import warnings
-from dataclasses import dataclass, field, replace
-from os import PathLike
-from pathlib import Path
-from typing import IO
+from dataclasses import dataclass, field
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from knn_core.arrays import Ints, Progress, part_of
+from knn_core.arrays import Array, Ints, Progress, part_of
 from knn_core.tables.labels import read_labels
 from knn_core.tables.notes import Note, TableError, quote
-from knn_core.tables.reading import text_files, workbooks
-from knn_core.tables.reading.grid import Grid, gather
+from knn_core.tables.reading.cells import Cells, Format, Source, file_bytes, read_cells
 from knn_core.tables.reading.layout import Layout, data_rows, find_layout
-from knn_core.tables.reading.limits import MAX_BYTES, MB, check_size
-from knn_core.tables.reading.numbers import Numbers, read_numbers
+from knn_core.tables.reading.limits import check_size
+from knn_core.tables.reading.numbers import Numbers, Style, read_numbers, usual_mark
 
-Source = str | PathLike[str] | IO[bytes] | IO[str]
+__all__ = ["TARGET", "UNUSED", "Format", "Table", "compact", "load_table", "read_table"]
 
-
-@dataclass(frozen=True)
-class Format:
-    """How a file is written. What is left as None is found from the file."""
-
-    sheet: str | None = None
-    header: bool | None = None
-    decimal: str | None = None
-    separator: str | None = None
-    encoding: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.decimal not in (None, ".", ","):
-            raise TableError(f"decimal must be '.' or ',', got {self.decimal!r}.")
-        if self.separator is not None and len(self.separator) != 1:
-            raise TableError(f"separator must be one character, got {self.separator!r}.")
+TARGET, UNUSED = "declared target", "declared unused"
+"""Keys in a frame's `attrs`, for the columns that its file marks so."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,14 +28,19 @@ class Table:
     Attributes:
         frame: Columns of numbers or of text, with NaN where a cell is missing.
         row_numbers: Where each row stands in the file, as a spreadsheet numbers it.
-        sheet: Which of a workbook's `sheets` this is.
+        form: The sheet, or the separator and encoding, that it was read with.
+        sheets: The visible sheets of a workbook.
+        readings: Where the encoding is open to doubt, some letters in each that is likely.
+        styles: How each column of numbers was written. A second file is read the same way.
     """
 
     frame: pd.DataFrame
     row_numbers: Ints
     notes: list[Note] = field(default_factory=list)
-    sheet: str | None = None
+    form: Format = field(default_factory=Format)
     sheets: list[str] = field(default_factory=list)
+    readings: dict[str, str] = field(default_factory=dict)
+    styles: dict[str, Style] = field(default_factory=dict)
 
 
 def read_table(
@@ -65,7 +52,7 @@ def read_table(
     separator: str | None = None,
     encoding: str | None = None,
 ) -> pd.DataFrame:
-    """Read a CSV, TSV or XLSX file, given its path or an open file.
+    """Read a text file or a workbook, given its path or an open file.
 
     The options are found from the file unless given. A file that is ambiguous, damaged or too
     large raises a `ValueError` that names the cause. Whatever was dropped or guessed at comes
@@ -88,74 +75,36 @@ def load_table(
     source: Source, form: Format | None = None, progress: Progress | None = None
 ) -> Table:
     """Read a file as `read_table` does, and keep the notes on it."""
-    data = _bytes(source)
-    load = _load_workbook if workbooks.is_workbook(data) else _load_text
+    cells = read_cells(file_bytes(source), form or Format(), part_of(progress, 0, 0.6))
     try:
-        return load(data, form or Format(), progress)
+        return _table(cells, part_of(progress, 0.6, 1))
+    except TableError as error:
+        error.sheets = cells.sheets
+        raise
     finally:
         pa.default_memory_pool().release_unused()
 
 
-def _load_workbook(data: bytes, form: Format, progress: Progress | None) -> Table:
-    rows, name, names = workbooks.open_sheet(data, form.sheet, part_of(progress, 0, 0.6))
-    chosen = form.sheet is None and len(names) > 1
-    notes = [
-        Note(f"Read {quote(name)}, the largest of {len(names)} sheets.", caution=True)
-    ] * chosen
-    try:
-        table = _table(gather(rows), form, notes, progress)
-    except TableError as error:
-        error.sheets = names
-        raise
-    return replace(table, sheet=name, sheets=names)
+def compact(table: Table) -> None:
+    """Hold each column of whole numbers in the smallest type that fits. Pixels take a byte."""
+    for name, column in table.frame.items():
+        if pd.api.types.is_integer_dtype(column):
+            kind = "unsigned" if column.min() >= 0 else "integer"
+            table.frame[name] = pd.to_numeric(column, downcast=kind)
 
 
-def _load_text(data: bytes, form: Format, progress: Progress | None) -> Table:
-    encoding, notes = form.encoding or text_files.find_encoding(data), []
-    try:
-        separator = form.separator or text_files.find_separator(data, encoding)
-        grid = gather(text_files.text_rows(data, encoding, separator, part_of(progress, 0, 0.6)))
-    except (UnicodeError, LookupError) as error:
-        raise TableError(f"The file is not text in the encoding {quote(encoding)}.") from error
-    if form.encoding is None and encoding.startswith("cp"):
-        text = f"Read as {text_files.ENCODINGS[encoding]} text."
-        notes.append(Note(f"{text} If letters look wrong, choose the encoding.", caution=True))
-    return _table(grid, replace(form, separator=separator), notes, progress)
+def named_columns(
+    cells: Cells, layout: Layout, body: Ints, notes: list[Note], keep_blank: bool = False
+) -> dict[str, tuple[int, pa.Array]]:
+    """Return each column's place and cells, under a name of its own. This empties the grid.
 
-
-def _table(grid: Grid, form: Format, notes: list[Note], progress: Progress | None) -> Table:
-    layout = find_layout(grid, form.header)
-    notes += layout.notes
-    body = data_rows(grid, layout, notes)
-    check_size(len(body), len(grid.columns))
-    columns = _columns(grid, layout, body, notes, part_of(progress, 0.6, 1))
-    frame = _settle(columns, form.decimal, form.separator, notes)
-    return Table(frame, grid.numbers[body], notes)
-
-
-def _bytes(source: Source) -> bytes:
-    if isinstance(source, str | PathLike):
-        with Path(source).open("rb") as file:
-            return _bytes(file)
-    if source.seekable():
-        source.seek(0)
-    data = source.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise TableError(f"The file is larger than {MAX_BYTES // MB} MB, which is the limit.")
-    return data.encode() if isinstance(data, str) else data
-
-
-def _columns(
-    grid: Grid, layout: Layout, body: Ints, notes: list[Note], progress: Progress | None
-) -> dict[str, Numbers | pd.Series]:
-    """Read each column as numbers or as text. This empties the grid, to free its memory."""
-    columns: dict[str, Numbers | pd.Series] = {}
-    taken, rows = set(layout.names), grid.numbers[body]
-    for done, given in enumerate(layout.names):
-        if progress:
-            progress(done / len(layout.names))
-        cells = grid.columns.pop(0).take(body).combine_chunks()
-        if not given and not pc.any(pc.not_equal(pc.utf8_trim_whitespace(cells), "")).as_py():
+    A column with no name and no cells is dropped, unless `keep_blank`.
+    """
+    columns: dict[str, tuple[int, pa.Array]] = {}
+    taken = set(layout.names)
+    for place, given in enumerate(layout.names[: len(cells.grid.columns)]):
+        texts = cells.grid.columns.pop(0).take(body).combine_chunks()
+        if not (given or keep_blank or _has_text(texts)):
             continue
         name = stem = given or f"column {len(columns) + 1}"
         copy = 1
@@ -164,26 +113,55 @@ def _columns(
             name = f"{stem} ({copy})"
         if given and name != given:
             notes.append(Note(f"Renamed, as another column is called {quote(given)}.", name))
-        if numbers := read_numbers(cells, name, rows):
-            columns[name] = numbers
-        else:
-            columns[name], merged = read_labels(cells, name)
-            notes += merged
+        columns[name] = place, texts
     return columns
 
 
+def _has_text(texts: pa.Array) -> bool:
+    return bool(pc.any(pc.not_equal(pc.utf8_trim_whitespace(texts), "")).as_py())
+
+
+def _table(cells: Cells, progress: Progress | None) -> Table:
+    layout = find_layout(cells)
+    notes = [*cells.notes, *layout.notes]
+    body = data_rows(cells.grid, layout, notes)
+    check_size(len(body), len(cells.grid.columns))
+    rows = cells.grid.numbers[body]
+    written = named_columns(cells, layout, body, notes)
+    names = {place: name for name, (place, _) in written.items()}
+    categorical = cells.declared.categorical if cells.declared else set()
+    numbers: dict[str, Numbers] = {}
+    for done, name in enumerate(names.values()):
+        if progress:
+            progress(done / len(names))
+        place, texts = written[name]
+        column = read_numbers(texts, name, rows)
+        # Two codes are as far apart as numbers as they are as categories. Three are not.
+        if column and not (place in categorical and pd.Series(column.values).nunique() > 2):
+            numbers[name] = column
+            del written[name]
+    columns, styles = _settle(numbers, cells.form, notes)
+    na_is_blank = any(column.has_na for column in numbers.values())
+    for name, (_, texts) in written.items():
+        columns[name], said = read_labels(texts, name, na_is_blank)
+        notes += said
+    frame = pd.DataFrame({name: columns[name] for name in names.values()}, copy=False)
+    if cells.declared:
+        if cells.declared.target in names:
+            frame.attrs[TARGET] = names[cells.declared.target]
+        frame.attrs[UNUSED] = [names[place] for place in sorted(cells.declared.unused & set(names))]
+    return Table(frame, rows, notes, cells.form, cells.sheets, cells.readings, styles)
+
+
 def _settle(
-    columns: dict[str, Numbers | pd.Series],
-    decimal: str | None,
-    separator: str | None,
-    notes: list[Note],
-) -> pd.DataFrame:
+    numbers: dict[str, Numbers], form: Format, notes: list[Note]
+) -> tuple[dict[str, Array | pd.Series], dict[str, Style]]:
     """Decide numbers that read two ways: by the option, their column, the file, the separator."""
-    numeric = [column for column in columns.values() if isinstance(column, Numbers)]
-    in_file = set().union(*(column.marks for column in numeric))
-    for column in numeric:
-        usual = separator == "," or (separator != ";" and "," not in column.doubts)
-        marks = column.marks or (in_file if len(in_file) == 1 else {"."} if usual else set())
-        columns[column.name] = column.settle(decimal or (min(marks) if len(marks) == 1 else None))
+    in_file = set().union(*(column.marks for column in numbers.values()))
+    values, styles = {}, {}
+    for name, column in numbers.items():
+        mark = form.decimal or column.proven_mark(in_file) or usual_mark(column, form.separator)
+        values[name] = column.settle(mark)
+        styles[name] = Style(mark, column.unit)
         notes += column.notes
-    return pd.DataFrame(columns, copy=False)
+    return values, styles

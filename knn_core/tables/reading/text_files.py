@@ -1,76 +1,86 @@
-"""From the bytes of a CSV or TSV file to rows of text."""
+"""From the bytes of a text file to rows of cells."""
 
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
-from statistics import median
-
-from charset_normalizer import from_bytes
 
 from knn_core.arrays import Progress
 from knn_core.tables.notes import TableError
-from knn_core.tables.reading.limits import check_size
+from knn_core.tables.reading.limits import PROGRESS_ROWS, check_size
 
-ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252", "cp949": "Korean"}
-SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
+SPACES = " "
+"""The separator that stands for any run of spaces or tabs."""
+
+SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", SPACES: "spaces"}
 """In order of preference: where both fit, as in `1,5;2,5`, the comma is part of a number."""
 
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384  # Excel can pad an export with this many blanks.
-_SAMPLE = 200_000
+_SAMPLE_LETTERS, _SAMPLE_LINES = 200_000, 2_000
+# Words in one column of text also split at spaces, but seldom into as many on each line.
+_EVEN_SHARE = 0.75
+_NOT_TABLES = {
+    r"(?i)<!doctype html|<html": (
+        "This is a web page, and not a table. If it shows one, download the raw file from it."
+    ),
+    r"<\?xml": "This is XML, and not a table. Save it as CSV.",
+    r'\[?\s*\{\s*"': "This is JSON, and not a table. Save it as CSV.",
+    r"%PDF-": "This is a PDF document, and not a table. Save the table as CSV.",
+    r"version \S+git-lfs": "This is a Git LFS pointer. Download the file that it stands for.",
+    r"[^\0]*\0": "This is not a workbook, nor a text file. Save the table as “CSV UTF-8”.",
+}
 
 
-def find_encoding(data: bytes) -> str:
-    """Return the name of the codec that reads `data`."""
-    # Judged as prose, a table of numbers with "°C" in valid UTF-8 can pass for Korean. With a
-    # one-byte sample of the prose, what counts is which codecs can read the whole file.
-    match = from_bytes(
-        data, steps=1, chunk_size=1, cp_isolation=list(ENCODINGS), preemptive_behaviour=False
-    ).best()
-    if match is None:
-        raise TableError(
-            "This is not an XLSX workbook, nor text in UTF-8, UTF-16, Windows-1252 or Korean "
-            "CP949. Save it as “CSV UTF-8”, or choose its encoding."
-        )
-    return match.encoding
+def open_text(data: bytes, encoding: str) -> io.TextIOWrapper:
+    """Return the file's text, without its byte-order mark."""
+    stream = io.TextIOWrapper(io.BytesIO(data), encoding)
+    if stream.read(1) != "\ufeff":
+        stream.seek(0)
+    return stream
 
 
-def find_separator(data: bytes, encoding: str) -> str:
-    """Return the character between cells."""
-    sample = _plain_lines(_open(data, encoding).read(_SAMPLE))
-    if not sample:
-        return ","  # One column, which any separator reads.
-    sniffer = csv.Sniffer()
-    sniffer.preferred = list(SEPARATORS)
-    try:
-        return sniffer.sniff(sample, "".join(SEPARATORS)).delimiter
-    except csv.Error:
-        raise TableError(
-            "The separator is unclear, because the rows do not all have the same number of "
-            "commas, semicolons or tabs. Even out the rows, or choose the separator."
-        ) from None
+def read_head(data: bytes, encoding: str) -> str:
+    """Return the first lines of the file, having checked that they can start a table."""
+    head = open_text(data, encoding).read(_SAMPLE_LETTERS)
+    for pattern, refusal in _NOT_TABLES.items():
+        if re.match(pattern, head.lstrip()):
+            raise TableError(refusal)
+    return head.rsplit("\n", 1)[0] if len(head) == _SAMPLE_LETTERS else head
+
+
+def find_separator(head: str) -> str:
+    """Return the separator that cuts the most lines into the same number of cells."""
+    unquoted = re.sub(r'"[^"]*"|^sep=.', "x", head)
+    lines = [line for line in unquoted.split("\n")[:_SAMPLE_LINES] if line.strip()]
+    best = max("\t;|,", key=lambda separator: _even_lines(lines, separator))
+    cut = [line for line in lines if best in line]
+    if 2 * len(cut) <= len(lines) and _even_lines(lines, SPACES) >= _EVEN_SHARE * len(lines):
+        return SPACES
+    if best == "\t" and cut:
+        # Tabs that are doubled, or mixed with runs of spaces, only line the columns up.
+        gain = _even_lines(cut, SPACES) - _even_lines(cut, "\t")
+        padded = all(re.search(r"\S {2,}\S", line) for line in cut)
+        if gain > 0 or (gain == 0 and padded):
+            return SPACES
+    return best if cut else ","  # Any separator reads one column.
 
 
 def text_rows(
     data: bytes, encoding: str, separator: str, progress: Progress | None = None
 ) -> Iterator[list[str]]:
     """Yield every row, blank ones too, so that they count as a spreadsheet numbers them."""
-    lines = max(data.count(b"\n"), data.count(b"\r"), 1)
-    if lines > _SHEET_ROWS:
-        check_size(lines, 1)
-    padded_quotes = f'{separator} "' in _open(data, encoding).read(_SAMPLE)
+    padded_quotes = f'{separator} "' in read_head(data, encoding)
     rows = csv.reader(
-        _lines(data, encoding, separator),
+        _without_padding(text_lines(data, encoding, separator, progress), separator),
         delimiter=separator,
-        skipinitialspace=padded_quotes,
+        skipinitialspace=padded_quotes or separator == SPACES,
         strict=True,
     )
     number = 0
     try:
-        for number, row in enumerate(rows, 1):
-            if progress and number % 500 == 0:
-                progress(min(1.0, number / lines))
+        for row in rows:
+            number += 1
             yield row
     except csv.Error as error:
         raise TableError(
@@ -79,28 +89,41 @@ def text_rows(
         ) from None
 
 
-def _open(data: bytes, encoding: str) -> io.TextIOWrapper:
-    stream = io.TextIOWrapper(io.BytesIO(data), encoding)
-    if stream.read(1) != "\ufeff":
-        stream.seek(0)
-    return stream
+def text_lines(
+    data: bytes, encoding: str, separator: str, progress: Progress | None = None
+) -> Iterator[str]:
+    """Yield the lines, and refuse far too many, or one that is far too long, before any work."""
+    total = max(data.count(b"\n"), data.count(b"\r"), 1)
+    if total > _SHEET_ROWS:
+        check_size(total, 1)
+    for number, line in enumerate(open_text(data, encoding), 1):
+        if len(line) > _SHEET_COLUMNS:
+            _check_width(line, separator)
+        if progress and number % PROGRESS_ROWS == 0:
+            progress(min(1.0, number / total))
+        yield line
 
 
-def _lines(data: bytes, encoding: str, separator: str) -> Iterator[str]:
+def _check_width(line: str, separator: str) -> None:
+    """Refuse a line with more cells than any spreadsheet has."""
+    if separator == SPACES:
+        cells = len(line.split(maxsplit=_SHEET_COLUMNS))
+    else:
+        cells = line.count(separator)
+    if cells > _SHEET_COLUMNS:
+        check_size(1, cells)
+
+
+def _without_padding(lines: Iterator[str], separator: str) -> Iterator[str]:
     after_quote = re.compile(f'" +(?={re.escape(separator)}|$)')
-    for line in _open(data, encoding):
-        if len(line) > _SHEET_COLUMNS and line.count(separator) > _SHEET_COLUMNS:
-            check_size(1, line.count(separator))
-        yield after_quote.sub('"', line) if '" ' in line else line
+    for line in lines:
+        if separator == SPACES:
+            yield line.replace("\t", " ").strip()
+        else:
+            yield after_quote.sub('"', line) if '" ' in line else line
 
 
-def _plain_lines(head: str) -> str:
-    """Cut a sample for the sniffer, which needs even lines: no titles and no quoted text."""
-    lines = re.sub(r'"[^"]*"|^sep=.', "x", head).split("\n")[:200]
-    if len(head) == _SAMPLE and len(lines) > 1:
-        lines.pop()
-    marks = [re.sub(f"[^{''.join(SEPARATORS)}]", "", line) for line in lines]
-    usual = median([len(line) for line in marks if line] or [0])
-    runs = groupby(marks, key=lambda line: 0 < usual <= 3 * len(line))
-    longest: list[str] = max((list(run) for full, run in runs if full), key=len, default=[])
-    return "\n".join(longest)
+def _even_lines(lines: list[str], separator: str) -> int:
+    """Count the lines that have the usual number of cells, where that is two or more."""
+    widths = (len(line.split(None if separator == SPACES else separator)) for line in lines)
+    return max(Counter(width for width in widths if width > 1).values(), default=0)

@@ -1,68 +1,64 @@
 """Scores and notes as the page words them."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import streamlit as st
 
-from knn_core.evaluation import Validation
+from knn_core.tables import measures
 from knn_core.tables.dataset import Dataset
-from knn_core.tables.notes import Note, count, quote, shorten, some
-from knn_explorer.ui import charts
-from knn_explorer.ui.text import as_sentence, in_markdown
-from knn_explorer.views.your_data.study import Study
+from knn_core.tables.labels import amount
+from knn_core.tables.notes import Note, count, quote, shorten
+from knn_core.tables.proposal import Proposal
+from knn_explorer.ui.percent import percent
+from knn_explorer.ui.text import as_sentence, in_markdown, listed
+from knn_explorer.views.your_data.source import Source
+
+_MOST_NAMED = 3  # Features, in the line that sums up the question.
 
 
-def amount(value: float) -> str:
-    """Write a number with four digits or so, and no exponent until it is huge."""
-    return f"{value:,.0f}" if 1e3 <= abs(value) < 1e15 else f"{value:.4g}"
+def score(measure: str, value: float) -> str:
+    """Write a score. An error comes as minus itself."""
+    if measure in measures.AMOUNT_MEASURES:
+        return amount(abs(value))
+    return f"{value:.2f}" if measure in (measures.F1, measures.R2) else percent(value, 1)
 
 
-def score(dataset: Dataset, value: float) -> str:
-    """Write a score as an accuracy, or as the error that a regression's score is minus of."""
-    return amount(abs(value)) if dataset.regression else f"{value:.1%}"
+def capitalized(text: str) -> str:
+    """Start with a capital, and leave the rest as it is."""
+    return text[:1].upper() + text[1:]
 
 
-def score_name(dataset: Dataset) -> str:
-    """Name what `score` writes."""
-    return "mean absolute error" if dataset.regression else "accuracy"
-
-
-def curve(dataset: Dataset, name: str, validation: Validation, color: str) -> list[charts.Trace]:
-    """Return a validation curve of what `score` writes."""
-    return charts.validation_curve(name, Validation(abs(validation.scores)), color)
-
-
-def show_curves(
-    dataset: Dataset, traces: list[charts.Trace], span: list[float] | None = None, **options: Any
-) -> None:
-    """Draw scores against k, over a `span` of scores if one is given."""
-    name = score_name(dataset)
-    percent = {} if dataset.regression else {"tickformat": ".0%", "hoverformat": ".1%"}
-    alt = f"Cross-validated {name} against k."
-    axis = {**percent, "range": span}
-    charts.show(traces, "k", name.capitalize(), alt=alt, y_axis=axis, **options)
-
-
-def show_summary(study: Study) -> None:
+def show_summary(source: Source, proposal: Proposal, dataset: Dataset) -> None:
     """Draw one line on what is being predicted, and one on what should be checked."""
-    dataset, source = study.dataset, study.plan.source
-    task = "regression" if dataset.regression else count(len(dataset.classes), "class", "es")
-    line = f"{count(len(dataset.rows), 'row')}, {count(len(dataset.features), 'feature')}, {task}."
-    used = {study.plan.target, *study.plan.features}
-    unused = [quote(c.name) for c in source.columns.values() if c.objection and c.name not in used]
-    rows = len(source.table.frame) - len(dataset.rows)
-    if left := [count(rows, "row")] * bool(rows) + unused:
-        line += f" Left out: {some(left, 3)}."
-    headline = (
-        f" Test {score_name(dataset)} {score(dataset, study.result.score)}, "
-        f"at the k\xa0=\xa0{study.result.k} that cross-validation chose."
-    )
-    cautions = [note for note in (*source.table.notes, *dataset.notes) if note.caution]
-    more = f" See Columns for {len(cautions) - 1} more." * (len(cautions) > 1)
-    check = f"  \n:material/info: {as_sentence(cautions[0])}{more}" if cautions else ""
-    name = "" if source.public else f"{in_markdown(shorten(source.name, 40))}: "
-    st.caption(name + as_sentence(line) + headline + check)
+    names = [feature.name for feature in dataset.features]
+    if len(names) <= _MOST_NAMED:
+        features = listed([quote(source.titles[name]) for name in names])
+    elif set(names) == set(proposal.features):
+        features = count(len(names), "feature")
+    else:
+        features = f"your choice of {len(names):,} features"
+    rows = count(len(dataset.rows), "row")
+    if dataset.target is None:
+        line = f"Comparing {rows} by {features}."
+    else:
+        kind = "an amount" if dataset.regression else count(len(dataset.classes), "class", "es")
+        line = f"Predicting {quote(dataset.target)} ({kind}) from {features} of {rows}."
+    file = "" if source.sample else f"{in_markdown(shorten(source.name, 30))}: "
+    st.caption(f"{file}{as_sentence(line)} {as_sentence(_to_check(source, proposal, dataset))}")
+
+
+def _to_check(source: Source, proposal: Proposal, dataset: Dataset) -> str:
+    """Name the worst thing that a user might not know, and count the rest."""
+    used = {feature.name for feature in dataset.features}
+    if kept := [name for name in proposal.leaks if name in used]:
+        return f"Take care: {quote(kept[0])} all but gives the answer away."
+    left = sorted(proposal.left_out, key=lambda name: name not in proposal.leaks)
+    remarks = [f"Left out {quote(n)}: {proposal.left_out[n]}." for n in left if n not in used]
+    remarks += [str(note) for note in source.table.notes if note.caution]
+    remarks += map(str, dataset.notes)
+    if len(remarks) > 1:
+        return f"{remarks[0]} See Columns for more."
+    return "".join(remarks)
 
 
 def show_notes(notes: Sequence[Note]) -> None:

@@ -1,9 +1,17 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from knn_core.tables.dataset import prepare
 from knn_core.tables.reading.table import Table
+
+
+@pytest.fixture
+def files():
+    """The folder of made-up files. LibreOffice 7.4 wrote flats.*, far_cell.* and long_texts.*."""
+    return Path(__file__).with_name("files")
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 import csv
 import io
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -8,13 +9,17 @@ from sklearn.decomposition import PCA
 
 from knn_core.metrics import EUCLIDEAN
 from knn_core.tables import model as model_module
+from knn_core.tables.dataset import prepare
 from knn_core.tables.export import neighbor_table, prediction_table, safe_csv
 from knn_core.tables.model import Model
 from knn_core.tables.notes import TableError
 from knn_core.tables.picture import picture_of
-from knn_core.tables.queries import other_rows, own_rows
+from knn_core.tables.queries import other_rows, own_rows, with_test_file
+from knn_core.tables.reading.cells import Format
+from knn_core.tables.reading.second_file import load_second
 from knn_core.tables.reading.table import load_table
 from knn_core.tables.scoring import assess, split_rows
+from knn_core.tables.splits import EndRows
 
 PETS = {
     "Body size": [1.0, 2, 3, 10, 11, 12, 2.4],
@@ -23,9 +28,24 @@ PETS = {
 }
 
 
-def predict(dataset, text, k=1):
-    queries = other_rows(dataset, load_table(io.StringIO(text)))
-    return Model(dataset, "none", EUCLIDEAN).predict(queries, k, "uniform")
+def predict(dataset, source, k=1, scaling="none"):
+    second = load_second(io.StringIO(source) if isinstance(source, str) else source, dataset.table)
+    return Model(dataset, scaling, EUCLIDEAN).predict(other_rows(dataset, second), k, "uniform")
+
+
+def downloaded(dataset, predictions):
+    text = safe_csv(prediction_table(dataset, predictions)).decode("utf-8-sig")
+    return list(csv.reader(io.StringIO(text)))
+
+
+def prepared(source, target, features):
+    source = io.StringIO(source) if isinstance(source, str) else source
+    return prepare(load_table(source), target, features, regression=True)
+
+
+@pytest.fixture
+def houses(files):
+    return prepared(files / "houses.xlsx", "Price", ["Area", "Beds", "Town", "Tax rate", "Garden"])
 
 
 @pytest.mark.parametrize("regression", [False, True])
@@ -35,19 +55,41 @@ def test_scores_predictions_and_explanations_agree(dataset_of, mixed, regression
     result = assess(dataset, split)["distance"]
     model = Model(dataset, "standard", EUCLIDEAN, split.train)
     queries = own_rows(dataset, dataset.rows[split.test])
-    answers = model.predict(queries, result.k, "distance").answers.tolist()
-    assert answers == dataset.labels(result.predicted).tolist()
-    points = map(model.place, queries.values.to_numpy())
-    explained = [model.explain(point, result.k, "distance").prediction for point in points]
-    assert explained == (pytest.approx(answers) if regression else answers)
+    answers = model.predict(queries, result.k, "distance").answers
+    truth = dataset.labels(dataset.y[split.test])
+    score = np.mean(-abs(answers - truth) if regression else answers == truth)
+    assert score == pytest.approx(result.score)
+    found = (model.nearest(model.place(values), 50) for values in queries.values.to_numpy())
+    explained = [model.explain(each, result.k, "distance").prediction for each in found]
+    assert explained == (pytest.approx(answers) if regression else answers.tolist())
+
+
+def test_predictions_follow_the_threshold_as_the_score_does(dataset_of, mixed):
+    frame = mixed(2)
+    dataset = dataset_of(frame.assign(y=frame["y"] == "a").astype({"y": int}))
+    split = split_rows(dataset)
+    model = Model(dataset, "standard", EUCLIDEAN, split.train)
+    queries = own_rows(dataset, dataset.rows[split.test])
+    for threshold in (20, 50, 80):
+        answers = model.predict(queries, 10, "uniform", threshold).answers
+        matrix = assess(dataset, split)["uniform"].judged_by("F1", threshold).matrix(10)
+        assert np.bincount(answers, minlength=2).tolist() == matrix.sum(axis=0).tolist()
 
 
 def test_a_row_is_not_its_own_neighbor_but_its_twin_is(dataset_of):
-    model = Model(dataset_of({"x": [5, 1, 5, 8, 2], "y": list("abcde")}), "none", EUCLIDEAN)
+    dataset = dataset_of({"x": [5, 1, 5, 8, 2], "y": list("abcde")})
+    model = Model(dataset, "none", EUCLIDEAN, np.arange(5))
     for own, twin in ((0, 2), (2, 0)):
-        explanation = model.explain(model.space.points[own], 2, "uniform", own)
+        explanation = model.explain(model.nearest(model.space.points[own], 2, own), 2, "uniform")
         assert explanation.neighbors.tolist() == [twin, 3]
         assert explanation.equally_near.tolist() == [4]
+
+
+def test_rows_like_this_one_need_no_target():
+    table = load_table(io.StringIO("name,x\na,1\nb,9\nc,2\nd,7\ne,4\n"))
+    model = Model(prepare(table, None, ["x"], regression=False), "none", EUCLIDEAN)
+    nearest = model.nearest(np.array([8.5]), 2).indices[0, :2]
+    assert table.frame["name"][model.rows[nearest]].tolist() == ["b", "d"]
 
 
 def test_blank_targets_are_predicted_and_listed_by_row_number(dataset_of):
@@ -79,18 +121,80 @@ def test_a_second_file_is_matched_to_the_features(dataset_of, text):
 
 
 def test_what_a_second_file_lacks_is_said(dataset_of):
-    predictions = predict(dataset_of(PETS), "Body size,coat,name\n9,curly,a\n,,b\n1,long,c\n")
-    assert predictions.answers.tolist() == ["dog", "cat"]
+    dataset = dataset_of(PETS)
+    predictions = predict(dataset, "Body size,coat,name\n9,curly,a\n,,b\n,,\nbig,long,-1.50\n")
+    assert downloaded(dataset, predictions) == [
+        ["row", "predicted y", "Body size", "coat", "name", "note"],
+        ["2", "dog", "9", "curly", "a", "Filled 1 missing feature."],
+        ["3", "", "", "", "b", "No features to predict from."],
+        ["4", "", "", "", "", "No features to predict from."],
+        ["5", "dog", "big", "long", "-1.50", "Filled 1 missing feature."],
+    ]
     said = " ".join(map(str, predictions.queries.notes))
     assert "Took “curly” as missing" in said
-    assert "No prediction for row 3" in said
+    assert "“big”, as missing (row 5)" in said
+    assert "No prediction for rows 3, 4" in said
+
+
+@pytest.mark.parametrize("name", ["second_gaps.csv", "second_first.csv", "second_pct.csv"])
+def test_the_download_has_every_row_as_written(houses, files, name):
+    written = list(csv.reader(io.StringIO((files / name).read_text())))
+    rows = downloaded(houses, predict(houses, files / name))
+    assert [row[2:8] for row in rows] == written
+    assert [bool(row[1]) for row in rows] == [any(row[1:]) for row in written]
+
+
+def test_percentages_match_the_fractions_of_a_workbook_either_way(houses, files):
+    queries = predict(houses, files / "second_pct.csv").queries
+    assert queries.values["Tax rate"].tolist() == [0.05, 0.04, 0.06]
+    assert not any(note.caution for note in queries.notes)
+    features = ["Größe", "Tax rate", "Town", "Lift", "Ratio"]
+    answers = []
+    for first, second in product(["flats.csv", "flats.xls"], ["flats.csv", "flats.ods"]):
+        flats = prepared(files / first, "Rent", features)
+        rows = downloaded(flats, predict(flats, files / second, 3, "standard"))
+        assert (rows[1][8], rows[-1][1:3]) == ("1.001", ["", "Total"])
+        answers.append([float(row[1]) for row in rows[1:-1]])
+    assert answers[1:] == [pytest.approx(answers[0])] * 3
+
+
+def test_a_second_file_takes_the_first_ones_decimal_mark_unless_it_proves_its_own(files):
+    dataset = prepared(files / "tabs1.tsv", "price", ["area", "size"])
+    for second in (files / "tabs2.tsv", "area,size\n3.200,5\n2.900,4\n", "3.200\t5\n2.900\t4\n"):
+        assert predict(dataset, second).queries.values["area"].tolist() == [3200, 2900]
+    queries = predict(dataset, "area\tsize\n3.200\t5.5\n2000\t400\n").queries
+    assert queries.values["area"].tolist() == [3.2, 2000]
+    assert queries.remarks[0].startswith("“area” is far outside the training range")
+    assert queries.remarks[1].startswith("“size” is far outside the training range")
+
+
+def test_units_and_encodings_of_a_second_file(files):
+    dataset = prepared(files / "kg.csv", "height", ["weight"])
+    assert predict(dataset, "weight,n\n58,1\n60,2\n").queries.values["weight"].tolist() == [58, 60]
+    with pytest.raises(TableError, match="“kg” in the first table, but in “lb”"):
+        predict(dataset, "weight,n\n128 lb,1\n")
+    first = load_table(files / "gbk.csv", Format(encoding="cp949"))
+    assert list(load_second(files / "gbk.csv", first).columns) == list(first.frame.columns)
+
+
+def test_a_second_labelled_file_is_scored(dataset_of):
+    dataset = dataset_of(PETS)
+    text = "y,coat,Body size\nCat,short,1\ndog,long,11\n,long,3\ncat,long,12\nfox,long,2\n"
+    both = with_test_file(dataset, load_second(io.StringIO(text), dataset.table))
+    tested = prepare(both, "y", ["Body size", "coat"], regression=False)
+    result = assess(tested, split_rows(tested, test=EndRows(5)))["uniform"]
+    assert result.matrix(1).tolist() == [[1, 1, 0], [0, 1, 0], [1, 0, 0]]
+    assert "no class “fox”" in both.notes[0].text
+    with pytest.raises(TableError, match="lacks “y”"):
+        with_test_file(dataset, load_second(io.StringIO("coat,Body size\nlong,1\n"), dataset.table))
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("size,coat\n1,long\n", "lacks “Body size”"),
-        ("Body size,coat\n1,long\nbig,short\n", "row 3 has “big”"),
+        ("p,q\n1,long\n2,short\n", "lacks “Body size”, “coat”"),
+        ("Body size,coat\nbig,\n", "No row to predict"),
         ("1,2,3,9\n", "no column names"),
     ],
 )

@@ -1,3 +1,4 @@
+import gzip
 import io
 import warnings
 
@@ -9,7 +10,8 @@ from pandas.testing import assert_frame_equal
 from knn_core.tables import read_table
 from knn_core.tables.notes import TableError
 from knn_core.tables.reading import limits
-from knn_core.tables.reading.table import Format, load_table
+from knn_core.tables.reading.cells import Format
+from knn_core.tables.reading.table import load_table
 
 CLEAN = """size,price,city,kind
 1.5,1200,Köln,cat
@@ -20,6 +22,17 @@ CLEAN = """size,price,city,kind
 6,77,Köln,dog
 """
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+
+ALIGNED = CLEAN.replace("\n,", "\n?,").replace("São Paulo", '"São Paulo"')
+ARFF = """% Pets, with commas, in a comment
+@RELATION pets
+
+@attribute size REAL
+@attribute 'price'\tnumeric
+@attribute city string
+@attribute kind {cat, dog}
+@data
+"""
 
 
 def load(text, **options):
@@ -44,6 +57,15 @@ SAVED_AS = {
     "thousands commas": CLEAN.replace("1250000", '"1,250,000"').replace("1200", '"1,200"'),
     "currency": CLEAN.replace("1200", '"$1,200.00"').replace("-4.125", "(4.125)"),
     "tabs": CLEAN.replace(",", "\t"),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "runs of spaces": ALIGNED.replace(",", "   "),
+    "spaces and tabs": " " + ALIGNED.replace(",", "  ").replace("  K", "\tK").replace("\n", " \n "),
+    "doubled tabs": ALIGNED.replace(",", "\t").replace("35\t", "35\t\t"),
+    "arff": ARFF + ALIGNED.split("\n", 1)[1].replace('"', "'").replace("dog\n", "dog % woof\n"),
+    "orange": CLEAN.replace("kind\n", "kind\nc,continuous,d,cat dog\n,,,class\n").replace(
+        ",", "\t"
+    ),
+    "orange with no roles": CLEAN.replace("kind\n", "kind\nc,c,d,d\n,,,\n"),
     "bom": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "windows-1252": EUROPEAN.encode("cp1252"),
@@ -74,9 +96,23 @@ def test_a_file_saved_another_way_is_the_clean_table(way):
     assert_frame_equal(load(SAVED_AS[way]).frame, pd.read_csv(io.StringIO(CLEAN)))
 
 
-def test_korean():
-    text = "키,몸무게,성별\n170.5,60,남자\n158.2,51,여자\n"
-    assert_frame_equal(load(text.encode("cp949")).frame, pd.read_csv(io.StringIO(text)))
+@pytest.mark.parametrize("rows", [1, 300])
+@pytest.mark.parametrize(
+    ("encoding", "header", "label"),
+    [
+        ("cp1252", "Driver’s age", "a"),
+        ("cp1252", "Größe", "a"),
+        ("cp1252", "µg", "a"),
+        ("cp1252", "°C", "a"),
+        ("cp949", "몸무게", "남자"),
+        ("gbk", "长度", "苹果"),
+        ("shift_jis", "身長", "りんご"),
+        ("cp1251", "город", "Москва"),
+    ],
+)
+def test_encodings(encoding, header, label, rows):
+    frame = load((f"{header},y\n" + f"1.5,{label}\n" * rows).encode(encoding)).frame
+    assert (frame.columns[0], frame["y"][0]) == (header, label)
 
 
 @pytest.mark.parametrize("name", ["°C", "µm", "m²", "Größe", "Пуло", "👩‍🔧"])
@@ -84,10 +120,60 @@ def test_valid_utf8_is_never_taken_for_another_encoding(name):
     assert load(f"{name},y\n1,2\n").frame.columns[0] == name
 
 
-def test_a_guessed_encoding_is_said_and_can_be_changed():
-    data = "город,y\nМосква,2\n".encode("cp1251")  # noqa: RUF001
-    assert "choose the encoding" in said(load(data))
-    assert load(data, encoding="cp1251").frame.columns[0] == "город"
+def test_a_guessed_encoding_is_said_beside_the_other_readings(files):
+    table = load_table(files / "windows_1252.csv")
+    assert "choose the encoding" in said(table)
+    assert table.readings["cp1252"] == "Driver’s age dose (µg)"
+    for encoding in ("gb18030", "cp932", "cp949"):
+        other = load_table(files / "windows_1252.csv", Format(encoding=encoding))
+        assert table.readings[encoding] == " ".join(other.frame.columns[:2])
+    assert load(CLEAN).readings == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "shape"),
+    [
+        ("spaces.data", (6, 3)),
+        ("double_tab.txt", (23, 3)),
+        ("tiny.arff", (10, 3)),
+        ("three_header_rows.tab", (10, 3)),
+        ("survey.csv", (90, 6)),
+        ("kg.csv", (200, 3)),
+        ("gbk.csv", (6, 2)),
+    ],
+)
+def test_files_that_courses_hand_out_lose_no_cell(files, name, shape):
+    frame = load_table(files / name).frame
+    assert frame.shape == shape
+    assert frame.notna().all(axis=None)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["x,y\n1,M\n2,F\n3,NA\n", "x,y\n1,YES\n2,NO\n3,NA\n", "x,y\nNA,RL\n2,RM\n3,NA\n"],
+)
+def test_na_is_still_missing_among_answers_and_where_numbers_use_it(text):
+    assert load(text).frame["y"].isna().tolist() == [False, False, True]
+
+
+def test_spaces_inside_cells_do_not_split_them():
+    assert load("New York\t1\nSan Jose\t2\nLas Vegas\t3\n").frame.shape == (3, 2)
+    assert load("My list\nfull name,age\nAnn Lee,3\nBo Kim,4\n").frame.shape == (2, 2)
+
+
+def test_sparse_arff_and_declared_categories():
+    header = "@relation r\n@attribute n real\n@attribute c {7,8,9}\n@data\n"
+    frame = load(header + "{0 2.5}\n{1 8}\n{0 1, 1 9}\n").frame
+    assert frame.to_dict("list") == {"n": [2.5, 0, 1], "c": ["7", "8", "9"]}
+
+
+def test_rows_of_single_letters_are_not_an_orange_header():
+    assert len(load("a,b\nc,d\nm,c\nc,d\n").frame) == 3
+
+
+def test_row_labels_as_r_writes_them():
+    frame = load('"x" "y"\n"1" 0.5 "a"\n"2" 1.5 "b"\n"3" 2.5 "a"\n').frame
+    assert frame.to_dict("list") == {"column 1": [1, 2, 3], "x": [0.5, 1.5, 2.5], "y": list("aba")}
 
 
 def test_a_path_a_text_file_and_a_file_that_was_already_read(tmp_path):
@@ -153,6 +239,9 @@ def test_rows_keep_the_numbers_that_a_spreadsheet_gives_them():
         (["1,5", "2,25"], ",", [1.5, 2.25]),
         (["1,23,456", "1'000"], ",", [123456, 1000]),
         (["5 cm", "7.5 cm"], ",", [5, 7.5]),
+        (["58kg", "60 kg", "61  KG", "62"], ",", [58, 60, 61, 62]),
+        (["1st", "2nd", "3rd", "3rd"], ",", ["1st", "2nd", "3rd", "3rd"]),
+        (["NA", "EU", "APAC"], ",", ["NA", "EU", "APAC"]),
         (["5%", "12.5%"], ",", [5, 12.5]),
         (["1e-3", "+2", ".5", "3-"], ",", [0.001, 2, 0.5, -3]),
         (["5 cm", "7 mm"], ",", ["5 cm", "7 mm"]),
@@ -215,8 +304,14 @@ MANY = "1,2,x\n" * 60
         (f"a,b,c\n{MANY}1,2,5,\n{MANY}", "Row 62 has 4 cells"),
         (f'a,b,c\n{MANY}1,2,"x\n{MANY}', "Row 62 .* quotation mark"),
         (f'a,b,c\n{MANY}1,2,"x\n1,2,"y\n{MANY}', "Row 62 .* quotation mark"),
-        ("a,b,c\n1,2\n1,2,3,4\n", "separator"),
-        (bytes(range(256)), "not an XLSX workbook, nor text"),
+        ("a,b,y\n1,2,x\n3,4,y\n1,2,3,x\n", "Row 4 has 4 cells"),
+        ("a b y\n1 2 x\n3 4 y\n5 6 x\n1 2 3 x\n", "Row 5 has 4 cells"),
+        ("<!DOCTYPE html>\n<html>\n<p>a,b</p>", "web page"),
+        ('[{"a": 1, "b": 2}]', "JSON"),
+        ("@relation r\n@attribute a real\n@data\n1\n2,3\n", "Row 5 has 2 cells"),
+        ("@relation r\n@attribute a real\n", "no @data"),
+        (gzip.compress(CLEAN.encode())[:-20], "cut short"),
+        (bytes(range(256)), "not a workbook, nor"),
     ],
     ids=lambda value: str(value)[-12:],
 )
@@ -229,6 +324,8 @@ def test_refusals_name_the_cause(data, cause):
     ("make", "cause"),
     [
         (lambda: b"1" * (limits.MAX_BYTES + 1), "50 MB"),
+        (lambda: gzip.compress(b"1" * (limits.MAX_BYTES + 1), 1), "Unpacked.*50 MB"),
+        (lambda: b"1 " * 5_000_000, "2,000 columns"),
         (lambda: b"1,2\n" * (limits.MAX_ROWS + 1), "250,000 rows"),
         (lambda: b"1,2\n" + b"\n" * 2_000_000, "250,000 rows"),
         (lambda: (b"1," * limits.MAX_COLUMNS + b"1\n") * 2, "2,000 columns"),

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn import metrics
 from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.impute import SimpleImputer
@@ -9,11 +10,17 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 
+from knn_core.evaluation import confusion
 from knn_core.metrics import EUCLIDEAN, get_metric
+from knn_core.tables import measures
 from knn_core.tables.dataset import prepare
+from knn_core.tables.notes import TableError
+from knn_core.tables.reading.table import load_table
+from knn_core.tables.rivals import assess_rivals, rival_models
 from knn_core.tables.samples import load_sample
-from knn_core.tables.scoring import assess, baseline, class_scores, r_squared, split_rows
+from knn_core.tables.scoring import assess, baseline, split_rows
 from knn_core.tables.space import SCALERS, distance_shares
+from knn_core.tables.splits import ByValue, EndRows, RandomShare
 
 
 @pytest.mark.parametrize("regression", [False, True])
@@ -44,12 +51,13 @@ def test_scores_equal_a_pipeline_on_the_same_folds(
             oracle = make_pipeline(columns, knn(k, weights=weights, metric=metric))
             expected = cross_val_score(oracle, x, y, cv=split.folds, scoring=scoring)
             assert result.validation.scores[:, k - 1] == pytest.approx(expected)
-        oracle.fit(x.iloc[split.train], y.iloc[split.train])
-        expected = get_scorer(scoring)(oracle, x.iloc[split.test], y.iloc[split.test])
+            oracle.fit(x.iloc[split.train], y.iloc[split.train])
+            expected = get_scorer(scoring)(oracle, x.iloc[split.test], y.iloc[split.test])
+            assert result.test_scores()[k - 1] == pytest.approx(expected)
         assert result.score == pytest.approx(expected)
     dummy = DummyRegressor() if regression else DummyClassifier()
-    expected = cross_val_score(dummy, x, y, cv=split.folds, scoring=scoring).mean()
-    assert baseline(dataset, split.folds) == pytest.approx(expected)
+    expected = cross_val_score(dummy, x, y, cv=split.folds, scoring=scoring)
+    assert baseline(dataset, split).validation.scores[:, 0] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("scaling", ["standard", "min-max"])
@@ -60,8 +68,8 @@ def test_an_outlier_in_the_test_rows_changes_nothing_else(dataset_of, mixed, sca
     frame.loc[split.test[0], ["small", "y"]] = 1e9
     after = assess(dataset_of(frame, True), split, scaling)["uniform"]
     assert np.array_equal(before.validation.scores, after.validation.scores)
-    assert np.array_equal(before.predicted[1:], after.predicted[1:])
-    assert before.predicted[0] != after.predicted[0]
+    assert np.array_equal(before.test.dots[:, 1:], after.test.dots[:, 1:])
+    assert before.test.dots[before.k, 0] != after.test.dots[before.k, 0]
 
 
 def test_a_sorted_table_is_shuffled_and_stratified_and_a_rare_class_is_reported(dataset_of):
@@ -122,12 +130,95 @@ def test_shares_of_a_distance_worked_by_hand(dataset_of, metric, expected):
     assert shares == pytest.approx(np.array(expected) / sum(expected))
 
 
-def test_class_scores_and_r_squared():
+def test_class_scores():
     truth, predicted = np.random.default_rng(0).integers(3, size=(2, 40))
     expected = precision_recall_fscore_support(
         truth, predicted, labels=range(4), average=None, zero_division=np.nan
     )
-    found = class_scores(truth, predicted, list("abcd"))[["precision", "recall", "F1", "rows"]]
-    assert np.allclose(found.T, expected, equal_nan=True)
-    assert r_squared(np.array([1.0, 3.0]), np.array([1.0, 2.0])) == 0.5
-    assert r_squared(np.array([2.0, 2.0]), np.array([1.0, 2.0])) is None
+    found = measures.class_scores(confusion(truth, predicted, 4), list("abcd"))
+    assert np.allclose(found[["precision", "recall", "F1", "rows"]].T, expected, equal_nan=True)
+
+
+@pytest.mark.parametrize("weights", ["uniform", "distance"])
+@pytest.mark.parametrize("rare", ["a", "z"])
+def test_thresholds_and_roc_equal_scikit_learns(dataset_of, weights, rare):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(300, 2))
+    y = np.where(x[:, 0] + random.normal(size=300) > 1.5, rare, "m")
+    dataset = dataset_of({"p": x[:, 0], "q": x[:, 1], "y": y})
+    assert dataset.class_names[dataset.positive] == rare
+    assert measures.propose_measure(dataset.y, regression=False) == measures.BALANCED
+    split = split_rows(dataset)
+    result, truth = assess(dataset, split, "none")[weights], y[split.test]
+    for k in (1, 4, 10):
+        oracle = KNeighborsClassifier(k, weights=weights).fit(x[split.train], y[split.train])
+        shares = oracle.predict_proba(x[split.test])[:, dataset.positive]
+        assert result.test.rocs[k - 1].area == pytest.approx(
+            metrics.roc_auc_score(truth == rare, shares)
+        )
+        for threshold in (5, 25, 30, 50, 95):
+            predicted = np.where(shares > threshold / 100, rare, "m")
+            if threshold == 50:
+                predicted = oracle.predict(x[split.test])
+            judged = result.judged_by(measures.F1, threshold)
+            assert np.array_equal(judged.matrix(k), metrics.confusion_matrix(truth, predicted))
+            assert judged.test_scores()[k - 1] == pytest.approx(
+                metrics.f1_score(truth, predicted, pos_label=rare)
+            )
+
+
+@pytest.mark.parametrize(
+    ("measure", "scoring"),
+    [
+        (measures.BALANCED, "balanced_accuracy"),
+        (measures.F1, "f1_macro"),
+        (measures.RMSE, "neg_root_mean_squared_error"),
+        (measures.R2, "r2"),
+    ],
+)
+def test_other_measures_and_the_rivals_on_the_same_folds(dataset_of, mixed, measure, scoring):
+    regression = measure in (measures.RMSE, measures.R2)
+    frame = mixed(7, regression)[["small", "large", "y"]].dropna()
+    dataset = dataset_of(frame, regression)
+    split = split_rows(dataset, 3, test=RandomShare(30), folds=3)
+    assert (len(split.folds), len(split.test)) == (3, len(frame) * 3 // 10)
+    knn = KNeighborsRegressor(1) if regression else KNeighborsClassifier(1)
+    results = {"kNN": assess(dataset, split)["uniform"], **assess_rivals(dataset, split)}
+    for name, model in {"kNN": knn, **rival_models(regression)}.items():
+        oracle = make_pipeline(StandardScaler(), model)
+        expected = cross_val_score(oracle, dataset.x(), dataset.y, cv=split.folds, scoring=scoring)
+        assert results[name].judged_by(measure).validation.scores[:, 0] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("test", "rows"),
+    [
+        (EndRows(3), [7, 9]),
+        (EndRows(2, first=True), [0, 1]),
+        (ByValue("year", 2003), [6, 7]),
+        (ByValue("year", 2003, or_more=True), [6, 7, 9]),
+        (ByValue("y", "b"), [1, 3, 5, 7, 9]),
+    ],
+)
+def test_chosen_test_rows_count_as_the_file_does(dataset_of, test, rows):
+    dataset = dataset_of({"year": np.arange(10) // 2 + 2000, "y": [*"abababab", np.nan, "b"]})
+    split = split_rows(dataset, test=test)
+    assert dataset.rows[split.test].tolist() == rows
+    assert sorted([*split.train, *split.test]) == list(range(9))
+
+
+@pytest.mark.parametrize(
+    ("test", "cause"),
+    [(EndRows(50), "0 training rows"), (ByValue("x", 99), "“x” is 99 leaves 0 test rows")],
+)
+def test_test_rows_that_leave_nothing_are_refused(dataset_of, test, cause):
+    with pytest.raises(TableError, match=cause):
+        split_rows(dataset_of({"x": range(10), "y": list("ab" * 5)}), test=test)
+
+
+def test_row_order_does_not_decide_the_score(files):
+    dataset = prepare(load_table(files / "sorted_ties.csv"), "outcome", ["travel"], False)
+    for seed in range(5):
+        assert assess(dataset, split_rows(dataset, seed))["uniform"].score == 0.75
+    in_file_order = split_rows(dataset, shuffle_ties=False)
+    assert assess(dataset, in_file_order)["uniform"].test_scores()[24] == 0.25

@@ -2,14 +2,15 @@ import datetime
 import io
 import zipfile
 
+import numpy as np
 import openpyxl
 import pytest
+from pandas.testing import assert_frame_equal
 
 from knn_core.tables.notes import TableError
 from knn_core.tables.reading import limits
-from knn_core.tables.reading.table import Format, load_table
-
-pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells")
+from knn_core.tables.reading.cells import Format
+from knn_core.tables.reading.table import load_table
 
 ROWS = [["x", "kind"], [1.234, "cat"], [2, "dog"], [3.125, "cat"]]
 SHEET, TEXTS = "xl/worksheets/sheet1.xml", "xl/sharedStrings.xml"
@@ -60,7 +61,7 @@ def test_dates_truth_values_and_errors():
     rows = [["day", "ok", "x"], [datetime.date(2024, 1, 31), True, "#DIV/0!"], [None, False, 2]]
     frame = load_table(workbook(data=rows)).frame
     assert frame["day"][0] == "2024-01-31"
-    assert frame["ok"].tolist() == ["True", "False"]
+    assert frame["ok"].tolist() == ["TRUE", "FALSE"]
     assert frame["x"].isna().tolist() == [True, False]
 
 
@@ -70,7 +71,7 @@ def test_the_largest_visible_sheet_is_read_unless_another_is_chosen():
 
     file = workbook(hide, notes=[["Read me"]], data=ROWS, few=ROWS[:2], blank=[], secret=ROWS * 9)
     table = load_table(file)
-    assert (table.sheet, table.sheets) == ("data", ["notes", "data", "few", "blank"])
+    assert (table.form.sheet, table.sheets) == ("data", ["notes", "data", "few", "blank"])
     assert len(load_table(file, Format("few")).frame) == 1
     with pytest.raises(TableError, match="no sheet “other”"):
         load_table(file, Format("other"))
@@ -115,3 +116,44 @@ def test_damaged_and_old_workbooks():
     for data in (whole[:-200], whole[:300] + whole[400:], broken, b"\xd0\xcf\x11\xe0" + bytes(600)):
         with pytest.raises(TableError, match="Save it again as XLSX or CSV"):
             load_table(io.BytesIO(data))
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "xls", "ods"])
+def test_a_libreoffice_workbook_is_its_own_csv_export(files, kind):
+    book, export = load_table(files / f"flats.{kind}"), load_table(files / "flats.csv")
+    assert book.sheets == ["Flats", "Notes"]
+    assert book.row_numbers.tolist() == export.row_numbers.tolist() == list(range(4, 44))
+    export.frame["Tax rate"] /= 100  # The workbook stores 0.05 where it shows 5%.
+    if kind == "ods":  # Here LibreOffice stores 1 where it shows TRUE.
+        export.frame["Lift"] = (export.frame["Lift"] == "TRUE").astype(int)
+    assert_frame_equal(book.frame, export.frame)
+
+
+@pytest.mark.parametrize("kind", ["xls", "ods"])
+def test_a_far_cell_is_refused_in_the_other_formats(files, kind):
+    with pytest.raises(TableError, match="cells, which is the limit"):
+        load_table(files / f"far_cell.{kind}")
+
+
+def test_long_texts_of_an_xls_file_are_measured_exactly(files, monkeypatch):
+    letters = load_table(files / "long_texts.xls.gz").frame["text"].str.len().sum() + len("textn")
+    monkeypatch.setattr(limits, "MAX_WORKBOOK_TEXT", letters)
+    load_table(files / "long_texts.xls.gz")
+    monkeypatch.setattr(limits, "MAX_WORKBOOK_TEXT", letters - 1)
+    with pytest.raises(TableError, match="of text"):
+        load_table(files / "long_texts.xls.gz")
+
+
+@pytest.mark.parametrize("kind", ["xls", "ods"])
+def test_damaged_workbooks_are_read_or_refused_and_never_crash(files, kind):
+    whole, random = (files / f"flats.{kind}").read_bytes(), np.random.default_rng(0)
+    refused = 0
+    for _ in range(60):
+        data = bytearray(whole)
+        for at in random.integers(8, len(data), 12):
+            data[at] = random.integers(256)
+        try:
+            load_table(io.BytesIO(data))
+        except TableError:
+            refused += 1
+    assert refused

@@ -1,0 +1,68 @@
+"""Controls whose options or default depend on the table, and the page's "More"."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+
+from knn_core.tables.proposal import Proposal
+from knn_explorer.state.address import hidden
+from knn_explorer.state.settings import Text
+from knn_explorer.ui import controls, unseen
+from knn_explorer.views.your_data import settings
+from knn_explorer.views.your_data.settings import S
+from knn_explorer.views.your_data.study import Study
+
+
+def token_select(
+    setting: Text, titles: Mapping[str, str], value: str, default: str, width: int | None = 165
+) -> None:
+    """Draw a list of columns or cells, whose `titles` are given by token."""
+    key = f"control-{setting.key}"
+    if st.session_state.get(key) != value:
+        st.session_state[key] = value
+
+    def change() -> None:
+        chosen = st.session_state[key]
+        setting.set("" if chosen == default else chosen)
+
+    st.selectbox(
+        setting.label,
+        titles,
+        format_func=titles.__getitem__,
+        filter_mode="contains" if len(titles) > 20 else None,  # Else a phone opens its keyboard.
+        key=key,
+        on_change=change,
+        width=width or "stretch",
+    )
+
+
+def proposed(setting: S, default: object) -> S:
+    """Return a setting with a proposal for its default, whose control is about to be drawn."""
+    if setting.key not in hidden():
+        unseen.note_control(setting)
+    variant: S = settings.proposing(setting, default)
+    return variant
+
+
+def k_slider(study: Study) -> int:
+    """Draw k, which rests where cross-validation puts it until the user moves it."""
+    return controls.slider(proposed(settings.K, study.result.k), study.trial.split.max_k)
+
+
+def k_of(study: Study) -> int:
+    """Return the k that is on the slider."""
+    return min(settings.K.value or study.result.k, study.trial.split.max_k)
+
+
+def more(proposal: Proposal) -> None:
+    """Draw the "More" button, with what decides who the neighbors are and how they count."""
+
+    def draw() -> None:
+        controls.buttons(proposed(settings.SCALING, proposal.scaling))
+        controls.metric(settings.METRIC)
+        if proposal.target is not None:
+            controls.buttons(settings.WEIGHTS)
+        controls.buttons(settings.TIE_ORDER)
+        controls.number(settings.SEED)
+
+    controls.more(draw)
