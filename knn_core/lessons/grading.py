@@ -1,117 +1,110 @@
-"""Checks a student's kNN predictions, and looks for the mistake that would explain them."""
+"""Checks a student's kNN predictions, and names a mistake only if the evidence singles it out."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from knn_core.arrays import Array, Bools, Floats, Ints
-from knn_core.metrics import EUCLIDEAN, get_metric
-from knn_core.search import Index
-from knn_core.voting import MAJORITY, VoteRule, vote
+from knn_core.arrays import Bools, Ints
+from knn_core.lessons.mistakes import Mistake, correct_program
+from knn_core.lessons.task import Task
 
-_SAME = 1e-9  # Distances this close, relatively, may come out in either order.
+# These were chosen with those of mistakes.py.
+_MANY_CLASSES = 10  # Luck must then hit the class too, so one wrong answer fewer will do.
+_WRONG_FOR_SEVERAL_KS = 3
+_WRONG_FOR_UNUSUAL_TIES = 10
+_WRONG_NEIGHBORHOODS = 3
+_KS_TO_LIST = 3
 
 
-@dataclass(frozen=True, eq=False)
-class Task:
-    """Predict each query by Euclidean distance and an unweighted vote of k neighbors."""
+class Answers(NamedTuple):
+    """A class number for each query, and perhaps the training rows that voted, (queries, k)."""
 
-    points: Array
-    codes: Ints
-    names: tuple[str, ...]
-    queries: Array
-    k: int
-
-    @cached_property
-    def answers(self) -> Ints:
-        """This package's own predictions."""
-        return self.predict(self.k)
-
-    @cached_property
-    def acceptable(self) -> Bools:
-        """Which classes a correct program may answer, shape (queries, classes)."""
-        return self.allowed(self._distances, self.k)
-
-    @cached_property
-    def _distances(self) -> Floats:
-        return _measure(self, EUCLIDEAN.between)
-
-    def predict(self, k: int, rule: VoteRule = MAJORITY) -> Ints:
-        """Return the winners of a vote by Euclidean distance."""
-        found = Index(self.points).search(self.queries, k)
-        return vote(found, self.codes, len(self.names), rule).winner
-
-    def allowed(self, distances: Floats, k: int) -> Bools:
-        """Mark each class that wins under some choice among equal distances and equal votes."""
-        ballots = np.eye(len(self.names))[self.codes]
-        edge = np.partition(distances, k - 1, axis=1)[:, [k - 1]]
-        level = np.isclose(distances, edge, rtol=_SAME, atol=0)
-        sure, optional = ((distances < edge) & ~level) @ ballots, level @ ballots
-        best = np.minimum(sure + optional, sure + k - sure.sum(axis=1, keepdims=True))
-        # A class can lead if the k seats can be filled with no class above its best count.
-        seats = np.minimum((sure + optional)[:, None, :], best[:, :, None]).sum(axis=2)
-        return np.asarray((best >= sure.max(axis=1, keepdims=True)) & (seats >= k))
-
-    def mistakes(self) -> Iterator[tuple[str, Bools]]:
-        """Yield each common mistake, with the answers that a program making it may give."""
-        k = self.k
-        for other in (k + 1, k - 1):
-            if 1 <= other <= len(self.points):
-                cause = f"k is off by one: these are the answers for k = {other}"
-                yield cause, self.allowed(self._distances, other)
-        yield "it takes the farthest points, not the nearest", self.allowed(-self._distances, k)
-        if k > 2:
-            yield "only the nearest neighbor votes", self.allowed(self._distances, 1)
-        weighted = self.predict(k, VoteRule("distance"))
-        yield "votes are weighted by distance", np.eye(len(self.names), dtype=bool)[weighted]
-        for name in ("manhattan", "chebyshev", "cosine"):
-            distances = _measure(self, get_metric(name).between)
-            yield f"it uses {name.title()} distance, not Euclidean", self.allowed(distances, k)
-        if self.points.dtype == np.uint8:
-            cause = "uint8 overflow: convert the pixels to float before you subtract"
-            for wrapped in (_wrapped_squares, _wrapped_differences):
-                yield cause, self.allowed(_measure(self, wrapped), k)
+    predictions: Ints
+    neighbors: Ints | None = None
 
 
 class Grade(NamedTuple):
-    """`wrong` lists the queries that no correct program answers so. `cause` may be empty."""
+    """How answers compare with those of correct programs.
+
+    Attributes:
+        wrong: The queries that no correct program answers so.
+        tie_choices: How many right answers settle a tie in another way than we do.
+        wrong_neighbors: The queries whose listed neighbors are not the k nearest.
+    """
 
     wrong: Ints
     tie_choices: int
-    cause: str
+    wrong_neighbors: Ints
+
+    @property
+    def is_right(self) -> bool:
+        """Whether there is nothing to explain."""
+        return not self.wrong.size and not self.wrong_neighbors.size
 
 
-def grade(task: Task, predictions: Ints) -> Grade:
-    """Compare class numbers with what a correct program may answer.
-
-    A mistake is named if it accounts for nearly all answers, and for more than no mistake does.
-    """
-    if len(predictions) != len(task.queries):
-        raise ValueError(f"Expected {len(task.queries)} predictions, got {len(predictions)}.")
-    queries = np.arange(len(predictions))
-    right = task.acceptable[queries, predictions]
-    cause = ""
-    if not right.all():
-        # Among mistakes that fit equally, the one that leaves the least open is the likeliest.
-        fit, _, likeliest = max(
-            (allowed[queries, predictions].mean(), -allowed.sum(), text)
-            for text, allowed in task.mistakes()
-        )
-        cause = likeliest if fit >= 0.97 and fit > right.mean() else ""
-    return Grade(np.flatnonzero(~right), int((right & (predictions != task.answers)).sum()), cause)
+def grade(task: Task, answers: Answers) -> Grade:
+    """Compare answers with what a correct program may give."""
+    predictions, count = answers.predictions, len(task.queries)
+    if len(predictions) != count:
+        raise ValueError(f"{len(predictions)} answers, {count} expected.")
+    right = task.acceptable[np.arange(count), predictions]
+    tie_choices = int((right & (predictions != task.answers)).sum())
+    wrong_neighbors = np.flatnonzero(~_has_neighbors(correct_program(task), answers))
+    return Grade(np.flatnonzero(~right), tie_choices, wrong_neighbors)
 
 
-def _measure(task: Task, between: Callable[[Array, Array], Array]) -> Floats:
-    blocks = np.array_split(task.points, -(-len(task.points) // 200))
-    return np.hstack([between(task.queries, block) for block in blocks], dtype=np.float64)
+def find_cause(task: Task, answers: Answers, mistakes: Sequence[Mistake]) -> str:
+    """Return the finding of the one mistake that gives every one of the answers, or else ""."""
+    outcome, queries = grade(task, answers), np.arange(len(task.queries))
+    if outcome.is_right:
+        return ""
+    fitting = [
+        mistake
+        for mistake in mistakes
+        if mistake.possible[queries, answers.predictions].all()
+        and _has_neighbors(mistake, answers).all()
+    ]
+    if answers.neighbors is None:
+        return _by_predictions(task, answers.predictions, len(outcome.wrong), fitting)
+    # With the right neighbors only the vote can be at fault, and few mistakes are left.
+    if len(outcome.wrong_neighbors) >= _WRONG_NEIGHBORHOODS or not outcome.wrong_neighbors.size:
+        return _shared_finding(fitting)
+    return ""
 
 
-def _wrapped_squares(queries: Array, points: Array) -> Array:
-    return np.array([((points - query) ** 2).sum(axis=1) for query in queries])
+def _by_predictions(task: Task, predictions: Ints, wrong: int, fitting: list[Mistake]) -> str:
+    if (predictions == predictions[0]).all():
+        return ""  # Faults beyond counting give one answer throughout.
+    # A mistake that leaves many answers to ties fits too much, unless they fell in a usual way.
+    suspects = [each for each in fitting if (each.usual == predictions).all(axis=1).any()]
+    if not suspects and wrong >= _WRONG_FOR_UNUSUAL_TIES:
+        suspects = [each for each in fitting if (each.possible.sum(axis=1) > 1).sum() <= wrong]
+    evidence = wrong + 1 if len(task.names) >= _MANY_CLASSES else wrong
+    if not suspects or evidence < min(each.evidence for each in suspects):
+        return ""
+    if len(suspects) > 1 and all(each.is_wrong_k for each in suspects):
+        if evidence < _WRONG_FOR_SEVERAL_KS:
+            return ""
+        finding = f"k is not {task.k}"
+        if len(suspects) <= _KS_TO_LIST:
+            ks = " and for ".join(f"k = {each.k}" for each in suspects)
+            finding += f". These are the answers for {ks}"
+        return finding
+    return _shared_finding(suspects)
 
 
-def _wrapped_differences(queries: Array, points: Array) -> Array:
-    return np.array([np.linalg.norm(points - query, axis=1) for query in queries])
+def _shared_finding(mistakes: list[Mistake]) -> str:
+    findings = {mistake.finding for mistake in mistakes}
+    return findings.pop() if len(findings) == 1 else ""
+
+
+def _has_neighbors(program: Mistake, answers: Answers) -> Bools:
+    """Mark the queries whose listed neighbors the program may have found. No list always fits."""
+    listed, count = answers.neighbors, len(answers.predictions)
+    if listed is None:
+        return np.ones(count, dtype=bool)
+    if listed.shape[1] != program.k:
+        return np.zeros(count, dtype=bool)
+    found = [len(set(rows) & set(among)) for rows, among in zip(listed, program.rows, strict=True)]
+    return np.asarray(np.array(found) == program.k)

@@ -1,20 +1,73 @@
-"""The files of "Check my kNN": the task that goes out, and the predictions that come back."""
+"""The tasks of "Check my kNN": their data, their names, and the archive that a student gets."""
 
+import re
 import zipfile
+import zlib
+from collections.abc import Sequence
 from io import BytesIO
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from knn_core.arrays import Ints
 from knn_core.datasets.mnist import shared_mnist
-from knn_core.lessons.grading import Task
-from knn_core.plane.scene import Scene
-from knn_core.tables.reading.table import Format, load_table
+from knn_core.lessons import starter
+from knn_core.lessons.task import Task
+from knn_core.plane.scene import Edit, Scene
 
 QUERIES = 100
 TRAINING_IMAGES = 5000  # Few enough for a plain Python loop to finish in seconds.
-MAX_BYTES = 100_000
+
+NAME = re.compile(r"knn-task-([a-z]+)((?:-[a-z]+\d[\d.]{0,30}){0,5})-k(\d{1,4})")
+
+
+class TaskName(NamedTuple):
+    """All that a task is made from. Students' files hold it, so the defaults must never change.
+
+    `edits` is a checksum of the changes that were made to the points by hand, or 0.
+
+    >>> str(TaskName("spirals", k=7, noise=0.25))
+    'knn-task-spirals-noise0.25-k7'
+    """
+
+    data: str
+    k: int
+    n: int = 100
+    noise: float = 0.6
+    classes: int = 2
+    seed: int = 0
+    edits: int = 0
+
+    def __str__(self) -> str:
+        changed = [
+            f"-{field}{np.format_float_positional(getattr(self, field), trim='-')}"
+            for field, default in self._field_defaults.items()
+            if getattr(self, field) != default
+        ]
+        return f"knn-task-{self.data}{''.join(changed)}-k{self.k}"
+
+
+def find_name(text: str) -> TaskName | None:
+    """Return the first task that a text names.
+
+    >>> find_name("knn-task-spirals-noise0.25-k7 (1).csv") == TaskName("spirals", 7, noise=0.25)
+    True
+    """
+    match = NAME.search(text)
+    if match is None:
+        return None
+    defaults = TaskName._field_defaults
+    try:
+        parts = re.findall(r"-([a-z]+)([\d.]+)", match[2])
+        fields = {field: type(defaults[field])(value) for field, value in parts}
+    except (KeyError, ValueError):
+        raise ValueError(f"There is no task called {match[0]}.") from None
+    return TaskName(match[1], int(match[3]), **fields)
+
+
+def checksum(edits: Sequence[Edit]) -> int:
+    """Return what stands for a scene's edits in a task's name. It is 0 for none."""
+    return zlib.crc32(",".join(str(part) for edit in edits for part in edit).encode())
 
 
 def scene_task(scene: Scene, k: int, seed: int) -> Task:
@@ -32,54 +85,20 @@ def mnist_task(k: int) -> Task:
     return Task(points, codes, tuple("0123456789"), test_images[:QUERIES].reshape(QUERIES, -1), k)
 
 
-def as_zip(task: Task) -> bytes:
-    """Pack a 2D task as train.csv and test.csv."""
-    train = pd.DataFrame(task.points, columns=["x", "y"])
-    train["label"] = np.array(task.names)[task.codes]
+def as_zip(task: Task, name: TaskName) -> bytes:
+    """Pack a task's data with its starter notebook and its instructions."""
     file = BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("train.csv", train.to_csv(index=False))
-        test = pd.DataFrame(task.queries, columns=["x", "y"])
-        archive.writestr("test.csv", test.to_csv(index=False))
+        archive.writestr("README.md", starter.instructions(task, str(name)))
+        archive.writestr(f"{name}.ipynb", starter.notebook(task, str(name)))
+        if task.is_images:
+            arrays = BytesIO()
+            np.savez(arrays, x_train=task.points, y_train=task.codes, x_test=task.queries)
+            archive.writestr("knn-task.npz", arrays.getvalue())
+        else:
+            train = pd.DataFrame(task.points, columns=["x", "y"])
+            train["label"] = np.array(task.names)[task.codes]
+            archive.writestr("train.csv", train.to_csv(index=False))
+            test = pd.DataFrame(task.queries, columns=["x", "y"])
+            archive.writestr("test.csv", test.to_csv(index=False))
     return file.getvalue()
-
-
-def as_npz(task: Task) -> bytes:
-    """Pack an image task as the arrays x_train, y_train and x_test."""
-    file = BytesIO()
-    np.savez_compressed(file, x_train=task.points, y_train=task.codes, x_test=task.queries)
-    return file.getvalue()
-
-
-def read_predictions(data: bytes, task: Task) -> Ints:
-    """Read one label for each query from a table's only row, or from its column of labels."""
-    if len(data) > MAX_BYTES:
-        raise ValueError(f"A file of predictions holds at most {MAX_BYTES // 1000} kB.")
-    cells = load_table(BytesIO(data), Format(header=False)).frame.to_numpy(dtype=object)
-    names, count = [name.casefold() for name in task.names], len(task.queries)
-    columns = [
-        [_label(word) for cell in column for word in str(cell).split()]
-        for column in (cells if len(cells) == 1 else cells.T[::-1])
-    ]
-    labels = max(columns, key=lambda column: sum(label in names for label in column))
-    del labels[: next((at for at, label in enumerate(labels) if label in names), 0)]  # Headings.
-    if len(labels) == count + 1 and labels[0] == "0":
-        del labels[0]  # pandas heads an unnamed column with 0, which is also a digit.
-    for number, label in enumerate(labels, 1):
-        if label == "nan":
-            raise ValueError(f"Prediction {number} is missing.")
-        if label not in names:
-            known = ", ".join(task.names)
-            raise ValueError(f"Prediction {number} is {label[:30]!r}, which is not one of {known}.")
-    if len(labels) != count:
-        raise ValueError(f"The file holds {len(labels)} predictions, and the task has {count}.")
-    return np.array([names.index(label) for label in labels])
-
-
-def _label(word: str) -> str:
-    """Spell a word as a class name: 7.0 as 7, and the ends of a printed list without brackets."""
-    text = word.strip("[]'\"").casefold()
-    try:
-        return f"{float(text):g}"
-    except ValueError:
-        return text

@@ -1,120 +1,175 @@
-"""Check my kNN: a task goes out, predictions come back. No uploaded code is ever run."""
+"""Check my kNN: a task goes out, answers come back. No uploaded code is ever run."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import streamlit as st
 
-from knn_core.arrays import Ints
-from knn_core.lessons import homework
-from knn_core.lessons.grading import Grade, Task, grade
-from knn_explorer.images.image_sets import MAX_IMAGE_K
+from knn_core.lessons.answer_files import read_answers
+from knn_core.lessons.grading import Answers, Grade, find_cause, grade
+from knn_core.lessons.mistakes import common_mistakes
+from knn_core.lessons.task import Task
+from knn_core.plane.scene import Scene
 from knn_explorer.plane import scenes
-from knn_explorer.plane.settings import (
-    SEED,
-    K,
-)
 from knn_explorer.server import jobs
-from knn_explorer.ui import controls
+from knn_explorer.server.memory import MB
 from knn_explorer.ui.components.gallery import Tile, gallery
 from knn_explorer.ui.components.plane import Backdrop, Overlay, plane
 from knn_explorer.ui.components.verdict import statement
-from knn_explorer.ui.frame import picture_and_answer
+from knn_explorer.views.lab import hand_in, tasks
+from knn_explorer.views.lab.hand_in import COLUMN
+from knn_explorer.views.lab.tasks import Assignment
+
+_MISTAKES_NEED = 30 * MB  # A few tables of 100 × 5,000 distances.
+_NEIGHBORS_SHOWN = 15
 
 
-def show_plane() -> None:
-    with controls.bar():
-        scene, k = scenes.data_and_k()
-        controls.more(scenes.data_controls)
-    task = homework.scene_task(scene, k, SEED.value)
-    picture, answer = picture_and_answer()
-    with answer:
-        files = "`train.csv` and predict the 100 rows of `test.csv`"
-        result = _hand_in(task, (scene, k, SEED.value), files, homework.as_zip, "knn-task.zip")
+class Result(NamedTuple):
+    """A student's answers to the task on screen, and how they did."""
+
+    answers: Answers
+    grade: Grade
+
+
+def show() -> None:
+    """Draw the page. A phone stacks the columns, which puts the download first."""
+    steps, picture = st.columns([2, 3], gap="medium")
     with picture:
-        if result is None:
-            plane("task", scenes.bare(scene), label="The training points.", live=False)
-            return
-        predictions, wrong = result
-        regions = scenes.with_regions(scene, k, *scenes.TEXTBOOK)
-        backdrop = Backdrop(task.queries, predictions, scene.names, scene.bounds, scene.axes)
-        label = "Your predictions over the right regions. Those that differ are ringed."
-        plane(
-            "task",
-            replace(backdrop, image=regions.image),
-            Overlay(ringed=wrong),
-            label=label,
-            live=False,
+        tasks.draw_controls()
+    assignment = tasks.current()
+    with steps:
+        hand_in.download_button(assignment)
+        st.markdown(
+            f"Fill in the notebook of `{assignment.name}`: predict {len(assignment.task.queries)} "
+            f"test rows by Euclidean distance and a plain vote of {assignment.task.k}."
         )
-        st.caption(label)
-
-
-def show_mnist() -> None:
-    with controls.bar():
-        k = controls.slider(K, MAX_IMAGE_K)
-    task = homework.mnist_task(k)
-    picture, answer = picture_and_answer()
-    with answer:
-        files = "the 5,000 images in `x_train` and `y_train`, and predict the 100 in `x_test`"
-        result = _hand_in(task, k, files, homework.as_npz, "knn-task.npz")
-    rows = np.arange(len(task.queries))
-    tiles = [Tile(str(row)) for row in rows]
-    if result is not None:
-        predictions, wrong = result
-        tiles = [Tile(f"You: {predictions[row]}", wrong=row in wrong) for row in rows.tolist()]
+        hand_in.uploader()
+        result = _show_verdict(assignment)
+        if result and not result.grade.is_right:
+            _list_differences(assignment.task, result)
     with picture:
-        gallery("task", task.queries.reshape(-1, 28, 28), tiles, "The task's test images", size=52)
+        if assignment.scene is None:
+            _draw_images(assignment.task, result)
+        else:
+            _draw_plane(assignment.task, assignment.scene, result)
 
 
-def _hand_in(
-    task: Task, key: object, files: str, pack: Callable[[Task], bytes], file_name: str
-) -> tuple[Ints, Ints] | None:
-    """Draw the task and the upload. Return the predictions and the rows that are wrong."""
-    head = st.container()
-    st.markdown(f"**1.** Train on {files}. Use Euclidean distance and a plain vote of {task.k}.")
-    st.download_button(
-        "Download the task",
-        partial(pack, task),
-        file_name,
-        on_click="ignore",
-        icon=":material/download:",
-    )
-    label = "**2.** Upload your predictions: one label a line, in the order of the test rows."
-    file = st.file_uploader(label, ["csv", "tsv", "txt", "xlsx"], max_upload_size=1)
-    result = None
-    if file is not None:
-        work = partial(_mark, task, file.getvalue())
-        result = jobs.private("check", (key, file.file_id), "Checking", lambda _: work())
-    if result is None:
-        with head:
-            statement("verdict", "Wrote your own kNN? Check its answers here.")
+def _show_verdict(assignment: Assignment) -> Result | None:
+    verdict, handed_in = st.container(), hand_in.submission()
+    result, sentence, note = None, "Wrote your own kNN? Check its answers here.", ""
+    if handed_in and handed_in.task != str(assignment.name):
+        note = f"{handed_in.file_name} answers another task, {handed_in.task}."
+        st.button("Go back to that task", on_click=hand_in.return_to_answered_task)
+    elif handed_in:
+        result = _mark(assignment.task, handed_in.text)
+        if result is None:
+            sentence = "More than one column could hold your predictions."
+        else:
+            sentence = _finding(assignment, result)
+            note = f"Checked {handed_in.file_name}.{_tie_note(result.grade)}"
+    if refusal := hand_in.refusals().get(str(assignment.name)):
+        sentence = f"That file was not checked. {refusal}"
+        note = f"The page still shows {handed_in.file_name}." if handed_in and result else ""
+    with verdict:
+        statement("verdict", sentence, note)
+    return result
+
+
+def _mark(task: Task, text: str) -> Result | None:
+    """Grade the chosen column. Where there are several, draw the choice."""
+    found = read_answers(text, task)
+    titles = list(found.candidates)
+    chosen = COLUMN.value if COLUMN.value in titles else found.likely
+    if len(titles) > 1:
+        key = f"lab-column-{hash(text)}"
+        st.selectbox(
+            COLUMN.label,
+            titles,
+            index=titles.index(chosen) if chosen else None,
+            key=key,
+            on_change=lambda: COLUMN.set(st.session_state[key] or ""),
+            filter_mode=None,
+        )
+    if chosen is None:
         return None
-
-    predictions, outcome = result
-    with head:
-        statement("verdict", *_findings(task, outcome))
-    if outcome.wrong.size:
-        names, wrong = np.array(task.names), outcome.wrong
-        table = {
-            "Test row": wrong,
-            "Yours": names[predictions[wrong]],
-            "Right": names[task.answers[wrong]],
-        }
-        st.dataframe(table, hide_index=True, height=180, alt="The predictions that differ")
-    return predictions, outcome.wrong
+    answers = Answers(found.candidates[chosen], found.neighbors if chosen == found.likely else None)
+    return Result(answers, grade(task, answers))
 
 
-def _mark(task: Task, data: bytes) -> tuple[Ints, Grade]:
-    predictions = homework.read_predictions(data, task)
-    return predictions, grade(task, predictions)
+def _finding(assignment: Assignment, result: Result) -> str:
+    task, total, wrong = assignment.task, len(assignment.task.queries), len(result.grade.wrong)
+    if result.grade.is_right:
+        return f"All {total} predictions are right."
+    if wrong:
+        score = f"{wrong} of {total} predictions {'is' if wrong == 1 else 'are'} wrong."
+    else:
+        others = len(result.grade.wrong_neighbors)
+        score = f"All {total} predictions are right, but {others} of the neighbor lists are not."
+    work = partial(common_mistakes, task)
+    key = (assignment.name, task.points.tobytes() if assignment.name.edits else None)
+    mistakes = jobs.shared("mistakes", key, "Looking for the cause", work, needs=_MISTAKES_NEED)
+    if mistakes is None:
+        return score
+    if cause := find_cause(task, result.answers, mistakes):
+        return f"{score} Likely cause: {cause}."
+    if result.answers.neighbors is None:
+        return f"{score} The labels alone do not show why. The notebook's file tells more."
+    if result.grade.wrong_neighbors.size:
+        return f"{score} No cause is certain. Check how it finds the neighbors."
+    return f"{score} The neighbors are right, so check the vote."
 
 
-def _findings(task: Task, outcome: Grade) -> tuple[str, str]:
-    total, ties = len(task.queries), outcome.tie_choices
-    note = f"You settled {ties} real tie{'s' * (ties > 1)} another way, which is fine." * (ties > 0)
-    if not outcome.wrong.size:
-        return f"All {total} predictions are right.", note
-    cause = f"Likely cause: {outcome.cause}." if outcome.cause else "No common mistake explains it."
-    return f"{len(outcome.wrong)} of {total} predictions differ. {cause}", note
+def _tie_note(outcome: Grade) -> str:
+    if not outcome.tie_choices or not outcome.is_right:
+        return ""
+    ties = "a real tie" if outcome.tie_choices == 1 else f"{outcome.tie_choices} real ties"
+    return f" You settled {ties} another way, which is fine."
+
+
+def _list_differences(task: Task, result: Result) -> None:
+    """Show the right neighbors of each wrong answer, for the student to compare with their own."""
+    rows = np.union1d(result.grade.wrong, result.grade.wrong_neighbors)
+    names = np.array(task.names)
+    nearest = task.nearest.indices[rows, : min(task.k, _NEIGHBORS_SHOWN)]
+    table = {
+        "Test row": rows,
+        "Yours": names[result.answers.predictions[rows]],
+        "Right": names[task.answers[rows]],
+        "Votes": [" ".join(labels) for labels in names[task.codes[nearest]]],
+        "Nearest rows": [" ".join(map(str, each)) for each in nearest],
+    }
+    if result.answers.neighbors is not None:
+        listed = result.answers.neighbors[rows, :_NEIGHBORS_SHOWN]
+        table["Your rows"] = [" ".join(map(str, each)) for each in listed]
+    st.dataframe(
+        table,
+        hide_index=True,
+        height="content" if len(rows) <= 5 else 210,
+        alt="The answers that differ",
+    )
+    st.caption("Rows count from 0.")
+
+
+def _draw_images(task: Task, result: Result | None) -> None:
+    tiles = [Tile(str(row)) for row in range(len(task.queries))]
+    if result:
+        tiles = [
+            Tile(f"You: {label}", wrong=row in result.grade.wrong)
+            for row, label in enumerate(result.answers.predictions.tolist())
+        ]
+    gallery("task", task.queries.reshape(-1, 28, 28), tiles, "The task's test images", size=52)
+
+
+def _draw_plane(task: Task, scene: Scene, result: Result | None) -> None:
+    if result is None:
+        plane("task", scenes.bare(scene), label="The training points.", live=False)
+        return
+    regions = scenes.with_regions(scene, task.k, *scenes.TEXTBOOK)
+    predictions = result.answers.predictions
+    backdrop = Backdrop(task.queries, predictions, scene.names, scene.bounds, scene.axes)
+    label = "Your predictions over the right regions. The wrong ones are ringed."
+    overlay = Overlay(ringed=result.grade.wrong)
+    plane("task", replace(backdrop, image=regions.image), overlay, label=label, live=False)
+    st.caption(label)

@@ -1,11 +1,54 @@
 """What a user can set on Lab."""
 
-from knn_explorer.plane.settings import SCENE, check_edits
+from dataclasses import replace
+
+from knn_core.datasets.shapes import SHAPES
+from knn_core.plane.scene import MAX_POINTS, Recipe, make_scene
+from knn_explorer.plane import settings as shared
+from knn_explorer.plane.edit_history import EditList
+from knn_explorer.state.model import k_setting
 from knn_explorer.state.pages import Page
 from knn_explorer.state.settings import Choice
 
 OWNER = "lab"
 
 TASK = Choice(OWNER, "task", "Task", "plane", {"plane": "2D points", "mnist": "MNIST"})
+K = k_setting(OWNER, MAX_POINTS)
 
-PAGE = Page(OWNER, (TASK, *SCENE), check=check_edits)
+# The choices of the Neighbors page, but with values of their own: playing there changes no task.
+DATA = replace(shared.DATA, owner=OWNER)
+SIZE = replace(shared.SIZE, owner=OWNER)
+NOISE = replace(shared.NOISE, owner=OWNER)
+CLASSES = replace(shared.CLASSES, owner=OWNER)
+SEED = replace(shared.SEED, owner=OWNER)
+RECIPE = (DATA, SIZE, NOISE, CLASSES, SEED)
+
+
+def recipe() -> Recipe:
+    """Return the recipe of the 2D task's points."""
+    if DATA.value not in SHAPES:
+        return Recipe(DATA.value)
+    return Recipe(DATA.value, SIZE.value, NOISE.value, CLASSES.value, SEED.value)
+
+
+EDITS = EditList(
+    OWNER,
+    "edits",
+    "Edits",
+    (),
+    RECIPE,
+    scope=lambda: "_".join(map(str, recipe())),
+    has_control=False,
+)
+
+
+def _check_edits() -> list[str]:
+    try:
+        make_scene(recipe()).edited(EDITS.value)
+    except ValueError as error:
+        EDITS.set(())
+        return [f"Its edits do not fit its data. {error}"]
+    return []
+
+
+PAGE = Page(OWNER, (TASK, *RECIPE, EDITS, K), check=_check_edits)
