@@ -1,5 +1,6 @@
 """What the estimators share: scikit-learn's options and checks, around our own search."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,9 @@ from knn_core.general.precomputed import PrecomputedSearch
 from knn_core.general.sparse import SparseSearch
 from knn_core.metrics import METRICS, get_metric
 from knn_core.neighbors import Neighbors
+from knn_core.search import Index
 from knn_core.search.threads import limit_threads
 
-_ONE_SPARSE_ROW = csr_matrix((1, 1))
 _TREES = ("kd_tree", "ball_tree")
 _SHARED_OPTIONS = ("algorithm", "leaf_size", "metric", "metric_params", "n_jobs", "p")
 _SCIKIT_LEARNS_METRICS = {name for names in neighbors.VALID_METRICS.values() for name in names}
@@ -60,10 +61,10 @@ class ExactSearchMixin:
 
     def _new_search(self, rows: Any) -> Search:
         if self.metric == "precomputed":
-            self._check_options(np.zeros((1, 1)))
+            self._check_options(rows)
             return PrecomputedSearch(rows)
         metric = get_metric(self.metric, self.p, self.metric_params)
-        self._check_options(_ONE_SPARSE_ROW if issparse(rows) else np.zeros((1, rows.shape[1])))
+        self._check_options(rows)
         if issparse(rows) or metric.name not in METRICS:
             self._check_finite(rows)
         try:
@@ -72,18 +73,34 @@ class ExactSearchMixin:
             self._check_finite(rows)  # scikit-learn's message also says how to fill gaps.
             raise
 
-    def _check_options(self, sample: Any) -> None:
+    def _check_options(self, rows: Any) -> None:
         """Have scikit-learn fit one row, so that we warn and refuse just where it does."""
-        fitted = self._scikit_learns_search().fit(sample)
+        options, width = self._scikit_learns_options(), rows.shape[1]
+        if self.metric == "precomputed":
+            fitted = _fit_one_row(False, 1, **options)
+        elif self._is_plain():
+            fitted = _fit_one_row_once(issparse(rows), 1, **options)
+        else:
+            fitted = _fit_one_row(issparse(rows), width, **options)
         self.effective_metric_ = fitted.effective_metric_
-        self.effective_metric_params_ = fitted.effective_metric_params_
+        self.effective_metric_params_ = dict(fitted.effective_metric_params_)
 
-    def _scikit_learns_search(self) -> Any:
+    def _is_plain(self) -> bool:
+        """Whether the options can give no warning, so that one check of them holds for good."""
+        is_named = isinstance(self.metric, str) and self.metric in METRICS
+        return (
+            is_named
+            and self.algorithm == "auto"
+            and self.metric_params is None
+            and self.p in (1, 2)
+        )
+
+    def _scikit_learns_options(self) -> dict[str, Any]:
         options = {name: getattr(self, name) for name in _SHARED_OPTIONS}
         if isinstance(self.metric, str) and self.metric not in _SCIKIT_LEARNS_METRICS:
             metric = get_metric(self.metric, self.p, self.metric_params)
             options.update(metric=metric.between_rows, metric_params=None)
-        return neighbors.NearestNeighbors(**options)
+        return options
 
     def _check_finite(self, rows: Any) -> None:
         allow_nan = self.metric == "nan_euclidean"
@@ -118,12 +135,21 @@ class ExactSearchMixin:
         if isinstance(self._index, PrecomputedSearch):
             return X
         rows = self._validate(X, reset=False)
-        self._check_finite(rows)
+        if not isinstance(self._index, Index):  # Which looks for itself.
+            self._check_finite(rows)
         if not issparse(rows) or isinstance(self._index, SparseSearch):
             return rows
         if self.algorithm in _TREES and not self._fitted_on_sparse:
             raise ValueError(f"algorithm={self.algorithm!r} takes no sparse queries. Use 'auto'.")
         return rows.toarray()
+
+
+def _fit_one_row(is_sparse: bool, width: int, **options: Any) -> Any:
+    row = np.zeros((1, width))
+    return neighbors.NearestNeighbors(**options).fit(csr_matrix(row) if is_sparse else row)
+
+
+_fit_one_row_once = lru_cache(maxsize=64, typed=True)(_fit_one_row)
 
 
 def rows_of(X: Any) -> Any:

@@ -31,7 +31,8 @@ class NearestNeighbors(ExactSearchMixin, neighbors.NearestNeighbors):  # type: i
         """Return the rows within `radius` of each query, by scikit-learn's own search."""
         check_is_fitted(self)
         if self._by_radius is None:
-            self._by_radius = self._scikit_learns_search().fit(self._index.points.astype(float))
+            search = neighbors.NearestNeighbors(**self._scikit_learns_options())
+            self._by_radius = search.fit(self._index.points.astype(float))
         queries = None if X is None else self._queries(X)
         radius = self.radius if radius is None else radius
         return self._by_radius.radius_neighbors(queries, radius, return_distance, sort_results)

@@ -104,6 +104,8 @@ def _rows(text: str) -> list[list[str]]:
     lines = [line for line in bare.splitlines() if line.strip(' \t,;"')]
     if not lines:
         raise ValueError("The file is empty.")
+    if all(line.rstrip().endswith(",") for line in lines[:-1]):  # A list with a value a line.
+        lines = [line.rstrip(" ,") for line in lines]
     # The middle line decides, since a title may hold any of these. A comma beside one is decimal.
     separator = next((mark for mark in "\t;|," if mark in lines[len(lines) // 2]), None)
     if separator is None:

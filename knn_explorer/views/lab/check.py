@@ -18,6 +18,7 @@ from knn_explorer.server.memory import MB
 from knn_explorer.ui.components.gallery import Tile, gallery
 from knn_explorer.ui.components.plane import Backdrop, Overlay, plane
 from knn_explorer.ui.components.verdict import statement
+from knn_explorer.ui.frame import try_this
 from knn_explorer.views.lab import hand_in, tasks
 from knn_explorer.views.lab.hand_in import COLUMN
 from knn_explorer.views.lab.tasks import Assignment
@@ -42,13 +43,15 @@ def show() -> None:
     with steps:
         hand_in.download_button(assignment)
         st.markdown(
-            f"Fill in the notebook of `{assignment.name}`: predict {len(assignment.task.queries)} "
-            f"test rows by Euclidean distance and a plain vote of {assignment.task.k}."
+            f"`{assignment.name}` holds data and a starter notebook. Predict its test rows by "
+            f"Euclidean distance and a plain vote of {assignment.task.k}."
         )
         hand_in.uploader()
         result = _show_verdict(assignment)
         if result and not result.grade.is_right:
             _list_differences(assignment.task, result)
+        else:
+            try_this("Once your program passes in 2D, run it unchanged on the MNIST task.")
     with picture:
         if assignment.scene is None:
             _draw_images(assignment.task, result)
@@ -60,7 +63,8 @@ def _show_verdict(assignment: Assignment) -> Result | None:
     verdict, handed_in = st.container(), hand_in.submission()
     result, sentence, note = None, "Wrote your own kNN? Check its answers here.", ""
     if handed_in and handed_in.task != str(assignment.name):
-        note = f"{handed_in.file_name} answers another task, {handed_in.task}."
+        sentence = "Your last file answers another task."
+        note = f"{handed_in.file_name} was checked against {handed_in.task}."
         st.button("Go back to that task", on_click=hand_in.return_to_answered_task)
     elif handed_in:
         result = _mark(assignment.task, handed_in.text)
