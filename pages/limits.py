@@ -1,15 +1,13 @@
 """Limits: where pixel distance fails, and what does better."""
 
 from knn_explorer.ui.frame import start_page
-from knn_explorer.views.limits import distorting, ladder
+from knn_explorer.views.limits import accuracy, distort, same_distance
 from knn_explorer.views.limits.settings import PAGE
 
 match start_page(PAGE).view:
     case "distort":
-        distorting.show_live()
+        distort.show()
     case "accuracy":
-        ladder.show_accuracy()
+        accuracy.show()
     case "same":
-        distorting.show_same_distance()
-    case "ladder":
-        ladder.show_errors()
+        same_distance.show()

@@ -1,81 +1,67 @@
-"""The price of laziness: what more training rows buy, and what they cost at query time."""
+"""The price of laziness: what more training images buy, and what they cost at each answer."""
 
 from collections.abc import Callable
 from functools import partial
-from time import perf_counter
+from time import thread_time
 from typing import NamedTuple
 
-import numpy as np
-from sklearn.neighbors import KNeighborsClassifier
-
-from knn_core.arrays import Array, Progress
+from knn_core.arrays import Floats, Progress
 from knn_core.basics import knn_predict
 from knn_core.datasets.mnist import ImageSplit
-from knn_core.estimators import KNNClassifier
+from knn_core.evaluation import score_table
+from knn_core.search import Index
 
-SIZES = (100, 300, 1000, 3000, 10_000, 30_000, 60_000)
-TEST_IMAGES = 500
-K = 5
+SIZES = (100, 300, 1000, 3000, 10_000, 20_000, 40_000, 60_000)
+TEST_IMAGES = 1000
+MAX_K = 50
+
+_SHORTEST_TIMING = 0.05  # Seconds: three ticks of the coarsest clock, which is Windows's.
 
 
 class Cost(NamedTuple):
-    """One program at one training size. The textbook loop is too slow to score."""
+    """kNN on the first `size` training images. Times are of one answer, on one processor core.
 
-    program: str
+    Attributes:
+        plain_seconds: For the textbook loop of `knn_predict`.
+        tuned_seconds: For this package's search.
+        memory: The bytes of the images, which any kNN must keep.
+        accuracy: On the first `TEST_IMAGES` test images, at k = 1 to `MAX_K`.
+    """
+
     size: int
-    accuracy: float | None
-    seconds: float
-    """For one query asked alone."""
+    plain_seconds: float
+    tuned_seconds: float
     memory: int
-    """Bytes of the arrays that the fitted model holds."""
+    accuracy: Floats
 
 
 def measure_costs(
     data: ImageSplit, sizes: tuple[int, ...] = SIZES, progress: Progress | None = None
 ) -> list[Cost]:
-    """Run the textbook loop, scikit-learn and this engine on the first rows of an image set."""
-    (images, labels), (test_images, truth) = data
-    queries, truth = test_images[:TEST_IMAGES], truth[:TEST_IMAGES]
-    queries = queries.reshape(len(queries), -1)
+    """Time and score kNN on more and more of an image set."""
     costs = []
-    for number, size in enumerate(sizes):
-        rows = images[:size].reshape(size, -1)
-        textbook = partial(knn_predict, points=rows, outcomes=labels[:size], k=K)
-        costs.append(
-            Cost("Textbook loop", size, None, _seconds(textbook, queries[:1]), rows.nbytes)
-        )
-        # scikit-learn is fastest, and smallest, on float32.
-        for program, estimator, kind in (
-            ("scikit-learn", KNeighborsClassifier, np.float32),
-            ("knn_core", KNNClassifier, rows.dtype),
-        ):
-            model = estimator(K)  # The last model is freed before the rows are converted.
-            model.fit(rows.astype(kind, copy=False), labels[:size])
-            accuracy = model.score(queries.astype(kind), truth)
-            seconds = _seconds(model.predict, queries[:9, None].astype(kind))
-            costs.append(Cost(program, size, accuracy, seconds, sum(_arrays(model).values())))
+    for done, size in enumerate(sizes, 1):
+        costs.append(_measure(data, size))
         if progress:
-            progress(sum(sizes[: number + 1]) / sum(sizes))
+            progress(sum(sizes[:done]) / sum(sizes))
     return costs
 
 
-def _seconds(ask: Callable[[Array], object], queries: Array) -> float:
-    times = []
-    for query in queries:
-        start = perf_counter()
-        ask(query)
-        times.append(perf_counter() - start)
-    return float(np.median(times))
+def _measure(data: ImageSplit, size: int) -> Cost:
+    (images, labels), (test_images, truth) = data
+    rows, labels = images[:size].reshape(size, -1), labels[:size]
+    queries = test_images[:TEST_IMAGES].reshape(-1, rows.shape[1])
+    index = Index(rows)
+    accuracy = score_table(index.search(queries, MAX_K), labels, truth[:TEST_IMAGES])
+    plain = _seconds(partial(knn_predict, queries[0], rows, labels, 5))
+    tuned = _seconds(partial(index.search, queries[:1], 5, n_jobs=1))
+    return Cost(size, plain, tuned, rows.nbytes, accuracy)
 
 
-def _arrays(holder: object, depth: int = 6) -> dict[int, int]:
-    """Map the address of each array that an object holds to its size, so none counts twice."""
-    if isinstance(holder, np.ndarray):
-        return {holder.ctypes.data: holder.nbytes}
-    if isinstance(holder, list | tuple):
-        parts = list(holder)
-    else:
-        parts = list(
-            (holder if isinstance(holder, dict) else getattr(holder, "__dict__", {})).values()
-        )
-    return {at: size for part in parts if depth for at, size in _arrays(part, depth - 1).items()}
+def _seconds(answer: Callable[[], object]) -> float:
+    """Return this thread's own processor time, which other users of the server do not add to."""
+    start, calls = thread_time(), 0
+    while calls == 0 or thread_time() - start < _SHORTEST_TIMING:
+        answer()
+        calls += 1
+    return (thread_time() - start) / calls

@@ -1,7 +1,7 @@
 """Small images with captions, which can be marked, selected and clicked."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,13 +27,42 @@ def clicked_tile(key: str) -> int | None:
 
 
 def gallery(
-    key: str, images: Pixels | Sequence[Pixels], tiles: Sequence[Tile], label: str, size: int = 64
+    key: str,
+    images: Pixels | Sequence[Pixels],
+    tiles: Sequence[Tile],
+    label: str,
+    size: int = 64,
+    *,
+    tiles_by_k: Mapping[int, Sequence[Tile]] | None = None,
+    layout: str = "grid",
+    noun: str = "Image",
 ) -> None:
-    """Draw gray or RGB images, as many in a row as fit at `size` pixels or a little more."""
+    """Draw gray or RGB images, as many in a row as fit at `size` pixels or a little more.
+
+    Args:
+        images: One for each tile, and then any that only `tiles_by_k` shows.
+        tiles_by_k: What to show while k is dragged. Each list belongs to the first images.
+        layout: "grid"; "swipe", which on a phone is one row that scrolls sideways; "row" or
+            "fours", which shrink images from `size` to fit all or four in a row; or "one".
+        noun: What a screen reader calls a button, before its value. If empty, the caption does.
+    """
+    longest = max([tiles, *(tiles_by_k or {}).values()], key=len)
+    every = [*tiles, *longest[len(tiles) :]]
     data = {
-        "strip": png(np.concatenate(list(images))) if tiles else None,
+        "strip": png(np.concatenate(list(images))) if every else None,
         "tiles": [tile._asdict() for tile in tiles],
+        "later": [tile._asdict() for tile in every[len(tiles) :]],
         "label": label,
         "size": size,
+        "layout": layout,
+        "noun": noun,
     }
-    bridge.mount("gallery", key, data)
+    ahead = None
+    if tiles_by_k:
+        ahead = bridge.Ahead("k", {k: _changes(every, other) for k, other in tiles_by_k.items()})
+    bridge.mount("gallery", key, data, ahead)
+
+
+def _changes(tiles: Sequence[Tile], wanted: Sequence[Tile]) -> dict[str, Any]:
+    changed = {i: tile._asdict() for i, tile in enumerate(wanted) if tile != tiles[i]}
+    return {"count": len(wanted), "changed": changed}

@@ -1,6 +1,6 @@
 """The confusion matrix, whose cells can be clicked."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from knn_core.arrays import Ints
 from knn_explorer.ui.components import bridge
@@ -13,8 +13,25 @@ def clicked_cell(key: str) -> tuple[int, int] | None:
 
 
 def matrix(
-    key: str, counts: Ints, names: Sequence[object], selected: tuple[int, int] | None = None
+    key: str,
+    counts: Ints | None,
+    names: Sequence[object],
+    selected: tuple[int, int] | None = None,
+    counts_by_k: Mapping[int, Ints] | None = None,
 ) -> None:
-    """Draw counts, true classes down and predictions across. Give `selected` to allow clicks."""
-    data = {"counts": counts.tolist(), "names": list(map(str, names)), "selected": selected}
-    bridge.mount("matrix", key, data)
+    """Draw counts, true classes down and predictions across.
+
+    Args:
+        counts: If `None`, each cell holds a question mark.
+        selected: A cell to mark. Give one to allow clicks.
+        counts_by_k: What to show while k is dragged.
+    """
+    data = {
+        "counts": None if counts is None else counts.tolist(),
+        "names": [str(name) for name in names],
+        "selected": selected,
+    }
+    ahead = None
+    if counts_by_k:
+        ahead = bridge.Ahead("k", {k: {"counts": c.tolist()} for k, c in counts_by_k.items()})
+    bridge.mount("matrix", key, data, ahead)

@@ -3,6 +3,8 @@
 from knn_core.voting import VoteRule
 from knn_explorer.images.image_sets import Setup
 from knn_explorer.images.script import image_script
+from knn_explorer.ui.show_code import show_the_code
+from knn_explorer.views.mnist.settings import SETUP, VOTE, K
 
 _ACCURACY = """
     predicted = [vote(*found) for found in zip(*neighbors(x_test, K))]
@@ -20,6 +22,13 @@ _NEIGHBORS = """\
     for distance, row in zip(distances[0], rows[0]):
         print(f"  Training image {row}: label {y_train[row]}, distance {distance:.6g}")
 """
+
+
+def offer_script(index: int | None, is_training: bool) -> None:
+    """Draw the button for the script of the view on screen, where image `index` is open."""
+    show_the_code(
+        lambda: mnist_script(SETUP.value, VOTE.value, K.value, index, is_training), "mnist_knn.py"
+    )
 
 
 def mnist_script(setup: Setup, rule: VoteRule, k: int, index: int | None, is_training: bool) -> str:

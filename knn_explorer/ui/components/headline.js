@@ -1,0 +1,10 @@
+// A line of text with a bold lead.
+
+export default component((root) => {
+  const [lead, rest] = [html("strong"), html("span")];
+  root.append(html("p", {}, lead, " ", rest));
+  return (data) => {
+    lead.textContent = data.lead;
+    rest.textContent = data.rest;
+  };
+});
