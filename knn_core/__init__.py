@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from knn_core.explanation import Explanation as Explanation
     from knn_core.images import ImageKNN as ImageKNN
     from knn_core.images import read_drawing as read_drawing
+    from knn_core.images import read_drawn_number as read_drawn_number
+    from knn_core.images import read_number as read_number
     from knn_core.images import read_picture as read_picture
     from knn_core.tables import read_table as read_table
     from knn_core.unsupervised import KNeighborsTransformer as KNeighborsTransformer
@@ -35,7 +37,7 @@ _EXPORTS = {
     "estimators": ("KNNClassifier", "KNNRegressor", "KNeighborsClassifier", "KNeighborsRegressor"),
     "evaluation": ("accuracy_by_k",),
     "explanation": ("Explanation",),
-    "images": ("ImageKNN", "read_drawing", "read_number", "read_picture"),
+    "images": ("ImageKNN", "read_drawing", "read_drawn_number", "read_number", "read_picture"),
     "tables": ("read_table",),
     "unsupervised": ("KNeighborsTransformer", "NearestNeighbors"),
 }
@@ -43,8 +45,8 @@ _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in nam
 
 # What each extra of knn_core/pyproject.toml installs, by the names that import it.
 _EXTRAS = {
-    "images": ("PIL",),
-    "tables": ("charset_normalizer", "pandas", "pyarrow", "python_calamine"),
+    "images": ("PIL", "pillow_heif"),
+    "tables": ("chardet", "olefile", "pandas", "pyarrow", "python_calamine"),
     "embeddings": ("PIL", "huggingface_hub", "onnxruntime", "safetensors", "tokenizers"),
 }
 
