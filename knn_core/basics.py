@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knn_core.arrays import Ints, as_labels, as_rows, check_k
+from knn_core.arrays import Floats, Ints, as_labels, as_rows, check_k
 
 
 def distance(p: ArrayLike, q: ArrayLike) -> float:
@@ -16,9 +16,8 @@ def distance(p: ArrayLike, q: ArrayLike) -> float:
     >>> distance([1, 1], [4, 5])
     5.0
     """
-    a = as_rows(np.atleast_2d(p), "p").astype(float).ravel()
-    b = as_rows(np.reshape(q, (1, -1)), "q", width=a.size).astype(float).ravel()
-    return float(np.sqrt(np.sum((a - b) ** 2)))
+    p, q = _as_points(p, q)
+    return float(np.sqrt(np.sum((p - q) ** 2)))
 
 
 def majority_vote(votes: Iterable[Any]) -> Any:
@@ -57,3 +56,10 @@ def knn_predict(p: ArrayLike, points: ArrayLike, outcomes: ArrayLike, k: int = 5
     nearest = find_nearest_neighbors(p, points, k)
     outcomes = as_labels(outcomes, "outcomes", np.shape(points)[0])
     return majority_vote(outcomes[nearest].tolist())
+
+
+def _as_points(p: ArrayLike, q: ArrayLike) -> tuple[Floats, Floats]:
+    """Check two points, and return them as floats, which cannot wrap around as uint8 does."""
+    first = as_rows(np.atleast_2d(p), "p").astype(float).ravel()
+    second = as_rows(np.reshape(q, (1, -1)), "q", width=first.size).astype(float).ravel()
+    return first, second

@@ -10,7 +10,7 @@ from knn_core.arrays import Array, Floats, Ints, Progress, as_labels
 from knn_core.metrics import get_metric
 from knn_core.neighbors import Neighbors
 from knn_core.search import Index
-from knn_core.voting import MAJORITY, VoteRule, Weights, votes_by_k
+from knn_core.voting import MAJORITY, VoteRule, Weights, seed_from, votes_by_k
 
 
 def accuracy_by_k(
@@ -24,7 +24,7 @@ def accuracy_by_k(
     metric: str = "minkowski",
     p: float = 2,
     ties: str = "lowest",
-    random_state: int = 0,
+    random_state: int | None = 0,
     progress: Progress | None = None,
 ) -> Floats:
     """Return the accuracy on `x_test` at k = 1..`max_k`, from one search. Entry 0 is k=1.
@@ -35,7 +35,7 @@ def accuracy_by_k(
     >>> accuracy_by_k([[0], [1], [5]], ["a", "a", "b"], [[4], [0]], ["b", "a"]).tolist()
     [1.0, 0.5, 0.5]
     """
-    rule = VoteRule(weights, ties, random_state)
+    rule = VoteRule(weights, ties, seed_from(random_state))
     index, queries = Index(_flat(x_train), get_metric(metric, p)), _flat(x_test)
     labels = as_labels(y_train, "y_train", len(index))
     truth = as_labels(y_test, "y_test", len(queries))

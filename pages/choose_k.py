@@ -1,11 +1,9 @@
-"""Choose k: accuracy against k, and why the best k is neither small nor large."""
+"""Choose k: error against k, and why the best k is neither small nor large."""
 
-from knn_explorer.plane.settings import (
-    EDITS,
-)
+from knn_explorer.plane.settings import EDITS
 from knn_explorer.ui.frame import start_page
 from knn_explorer.ui.show_code import show_the_code
-from knn_explorer.views.choose_k import curves, variance
+from knn_explorer.views.choose_k import bayes, curves, variance
 from knn_explorer.views.choose_k.script import choose_k_script
 from knn_explorer.views.choose_k.settings import PAGE
 
@@ -14,11 +12,9 @@ match view:
     case "curves":
         with actions:
             show_the_code(choose_k_script, "choose_k.py")
-        curves.show_curves()
-    case "compare":
-        curves.show_comparison()
+        curves.show()
     case "variance":
-        variance.show_wobble()
+        variance.show()
     case "bayes":
-        variance.show_bayes()
+        bayes.show()
 EDITS.offer_undo()

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.preprocessing import StandardScaler
 
 from knn_core.arrays import Floats
-from knn_core.plane.geometry import frame
+from knn_core.plane.geometry import Bounds, frame
 from knn_core.plane.scene import Scene
 
 
@@ -31,9 +31,13 @@ def rescale(scene: Scene, stretch: float = 1, standardize: bool = False) -> Resc
     """Give both features an equal spread, multiply x by `stretch`, then maybe standardize.
 
     Standardizing divides x by its stretched spread, so it cancels the stretch exactly.
+    The window stretches with x, as a plot's would, so the points stay where they are on screen.
     """
     scaler = StandardScaler().fit(scene.points)
-    factor = np.array([1 if standardize else stretch, 1]) / scaler.scale_
+    x_units = 1 if standardize else stretch
+    factor = np.array([x_units, 1]) / scaler.scale_
     shift = -scaler.mean_ * factor
     points = scene.points * factor + shift
-    return Rescaled(replace(scene, points=points, bounds=frame(points, 0.04)), factor, shift)
+    left, right, bottom, top = frame(scaler.transform(scene.points), margin=0.04)
+    bounds = Bounds(left * x_units, right * x_units, bottom, top)
+    return Rescaled(replace(scene, points=points, bounds=bounds), factor, shift)

@@ -7,15 +7,16 @@ import numpy as np
 
 from knn_core.arrays import Array, Bools, Floats, Ints
 from knn_core.plane.geometry import Bounds
+from knn_core.plane.index import vote_at
 from knn_core.search import Index
-from knn_core.voting import Vote, VoteRule, vote
+from knn_core.voting import Vote, VoteRule
 
 TIE = -1
 _COLUMNS, _ROWS = 12, 9  # The coarsest grid. Each level halves its cells.
 _LEVELS = 5
 _FULL_LEVELS = 2  # Up to here every node is asked; beyond, only those in doubtful cells.
 _SHARE_STEP = 0.1  # A change of vote share across a cell that is worth drawing sharply.
-_BUDGET = 600_000  # Neighbors looked up for one picture, which bounds its time at large k.
+_BUDGET = 320_000  # Neighbors looked up for one picture, which bounds its time at large k.
 
 
 class Regions(NamedTuple):
@@ -42,9 +43,8 @@ def knn_regions(
 
     A `rough` picture, for one of many that are laid over each other, does a quarter of the work.
     """
-    n_classes = int(codes.max()) + 1
     return decision_regions(
-        lambda queries: vote(index.search(queries, k), codes, n_classes, rule),
+        lambda queries: vote_at(index, codes, queries, k, rule),
         bounds,
         landmarks=index.points,
         max_queries=_BUDGET // (k + 10) // (4 if rough else 1),

@@ -9,10 +9,10 @@ from sklearn.datasets import load_iris
 
 from knn_core.arrays import Floats, Ints
 from knn_core.datasets.shapes import SHAPES, Population
-from knn_core.explanation import Explanation, explain_vote, search_past_ties
+from knn_core.explanation import Explanation, explain_vote
 from knn_core.metrics import EUCLIDEAN, Metric
 from knn_core.plane.geometry import Bounds, frame
-from knn_core.search import Index
+from knn_core.plane.index import rank_all
 from knn_core.voting import MAJORITY, VoteRule
 
 DATASETS = ("grid", *SHAPES, "iris")
@@ -66,18 +66,17 @@ class Scene:
         self, query: Floats, k: int, metric: Metric = EUCLIDEAN, rule: VoteRule = MAJORITY
     ) -> Explanation:
         """Return the vote at one position. Its labels are class names."""
-        index = Index(self.points, metric)
-        found = search_past_ties(lambda width: index.search([query], width), k, len(self))
+        found = rank_all(self.points, query, metric)
         return explain_vote(found, k, self.labels, np.array(self.names), rule)
 
     def row_at(self, x: float, y: float, reach: float) -> int | None:
         """Return the row of the point nearest to a position, if it lies within `reach`."""
-        distances, rows = Index(self.points).search([[x, y]], 1)
+        distances, rows = rank_all(self.points, np.array([x, y]), EUCLIDEAN)
         return int(rows[0, 0]) if distances[0, 0] <= reach else None
 
     def edited(self, edits: Iterable[Edit]) -> "Scene":
         """Return the scene after the edits, in order. Rows close up after an erase."""
-        before = [(*at, label) for at, label in zip(self.points, self.labels, strict=True)]
+        before = list(zip(*self.points.T.tolist(), self.labels.tolist(), strict=True))
         rows = before.copy()
         for edit in edits:
             self._apply(edit, rows)

@@ -1,18 +1,19 @@
 """This user's 2D scene: its points, its query, its edits and its controls."""
 
-from functools import lru_cache
+from dataclasses import replace
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from knn_core.arrays import Floats
 from knn_core.datasets.shapes import SHAPES
 from knn_core.explanation import Explanation
 from knn_core.metrics import EUCLIDEAN, Metric
 from knn_core.plane.geometry import ball
+from knn_core.plane.index import PlaneIndex
 from knn_core.plane.regions import knn_regions
 from knn_core.plane.scene import Edit, Scene, make_scene
-from knn_core.search import Index
 from knn_core.voting import MAJORITY, VoteRule
 from knn_explorer.plane.edit_history import MAX_EDITS
 from knn_explorer.plane.settings import (
@@ -25,18 +26,19 @@ from knn_explorer.plane.settings import (
     SEED,
     SIZE,
     VOTE,
-    K,
     recipe,
 )
+from knn_explorer.server.cache import cached
 from knn_explorer.state.session import remembered
 from knn_explorer.ui import controls
-from knn_explorer.ui.components.pictures import shaded
-from knn_explorer.ui.components.plane import Backdrop, Gesture, Overlay, plane_input
-from knn_explorer.ui.components.verdict import verdict
+from knn_explorer.ui.components.pictures import shaded, traced
+from knn_explorer.ui.components.plane import Backdrop, Gesture, Key, Overlay, plane_input
 
 TEXTBOOK = (EUCLIDEAN, MAJORITY)
+CLASS_KEYS = Key("classes")
+_REGION_KEYS = (Key("shade", "close to clear vote"), Key("line", "boundary"), Key("stripes", "tie"))
 
-made = lru_cache(maxsize=64)(make_scene)
+made = cached()(make_scene)
 
 
 def current_scene() -> Scene:
@@ -50,13 +52,14 @@ def current_query(scene: Scene) -> Floats:
     return np.array(scene.bounds.clip(*(QUERY.value or start)))
 
 
-def take_input(key: str) -> None:
-    """Apply what the user did on a plane: a new query, and edits."""
+def take_input(key: str, editable: bool = False) -> None:
+    """Apply what the user did on a plane: a new query and, where the tools show, edits."""
     news = plane_input(key)
     if news.query:
         QUERY.set(news.query)
-    for gesture in news.gestures:
-        _use_tool(gesture)
+    if editable:
+        for gesture in news.gestures:
+            _use_tool(gesture)
 
 
 def _use_tool(gesture: Gesture) -> None:
@@ -89,22 +92,20 @@ def _edit(gesture: Gesture, scene: Scene) -> Edit | None:
     return Edit(gesture.tool, row, label=gesture.label if gesture.tool == "label" else 0)
 
 
-@lru_cache(maxsize=64)
+@cached()
 def bare(scene: Scene) -> Backdrop:
     """Return the scene's points, with nothing behind them."""
-    return with_image(scene, None)
+    return Backdrop(
+        scene.points, scene.labels, scene.names, scene.bounds, scene.axes, legend=[CLASS_KEYS]
+    )
 
 
-@lru_cache(maxsize=128)
+@cached(megabytes=12)
 def with_regions(scene: Scene, k: int, metric: Metric, rule: VoteRule) -> Backdrop:
     """Return the scene's points over their decision regions."""
-    regions = knn_regions(Index(scene.points, metric), scene.labels, k, rule, scene.bounds)
-    return with_image(scene, shaded(regions))
-
-
-def with_image(scene: Scene, image: str | None) -> Backdrop:
-    """Return the scene's points over a picture."""
-    return Backdrop(scene.points, scene.labels, scene.names, scene.bounds, scene.axes, image)
+    regions = knn_regions(PlaneIndex(scene.points, metric), scene.labels, k, rule, scene.bounds)
+    legend = (CLASS_KEYS, *_REGION_KEYS)
+    return replace(bare(scene), image=shaded(regions), boundary=traced(regions), legend=legend)
 
 
 def neighborhood(query: Floats, explanation: Explanation, metric: Metric, scene: Scene) -> Overlay:
@@ -113,17 +114,20 @@ def neighborhood(query: Floats, explanation: Explanation, metric: Metric, scene:
     return Overlay(query, explanation.neighbors, outline=outline)
 
 
-def scene_verdict(scene: Scene, explanation: Explanation, ties: str, note: str = "") -> None:
-    """Draw the verdict for a query in the scene."""
-    verdict("verdict", explanation, scene.classes, ties=ties, note=note)
-
-
 def data_controls() -> None:
     """Draw the controls of the generators, where the data comes from one."""
     if DATA.value in SHAPES:
-        controls.slider(SIZE)
+        shape_controls()
+    else:
+        controls.number(SEED)
+
+
+def shape_controls(with_noise: bool = True) -> None:
+    """Draw the controls of a generator."""
+    controls.slider(SIZE)
+    if with_noise:
         controls.slider(NOISE)
-        controls.slider(CLASSES)
+    controls.slider(CLASSES)
     controls.number(SEED)
 
 
@@ -137,17 +141,21 @@ def vote_controls() -> None:
     controls.vote(VOTE)
 
 
-def data_and_k() -> tuple[Scene, int]:
-    """Draw the two controls that every view of the scene starts with."""
-    controls.select(DATA)
-    scene = current_scene()
-    return scene, controls.slider(K, len(scene))
+def k_place() -> DeltaGenerator:
+    """Keep a place in the row of controls for k, which a fragment draws."""
+    return st.container(key="k-place")
 
 
-def all_controls() -> tuple[Scene, int]:
-    """Draw the row of controls for the data and the whole model."""
-    with controls.bar():
-        scene, k = data_and_k()
-        metric_controls()
-        controls.more(vote_controls, data_controls)
-    return scene, k
+def control_bar() -> DeltaGenerator:
+    """Draw the row of controls for the data and the whole model, and return the place for k."""
+    with controls.bar("scene-bar"):
+        controls.select(DATA)
+        place = k_place()
+        controls.select(METRIC.name)
+        controls.more(_power_control, vote_controls, data_controls)
+    return place
+
+
+def _power_control() -> None:
+    if METRIC.name.value == "minkowski":
+        controls.slider(METRIC.power)

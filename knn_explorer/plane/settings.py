@@ -9,6 +9,8 @@ from knn_explorer.state.model import MetricSettings, VoteSettings, k_setting
 from knn_explorer.state.settings import Choice, Number, Position, Setting
 
 OWNER = "scene"
+VERSION_1_DATA = {"data": "moons", "n": "100", "noise": "0.6"}
+"""What a link of version 1 means when it leaves these out."""
 
 
 def recipe(data: str | None = None) -> Recipe:
@@ -34,9 +36,10 @@ METRIC = MetricSettings(OWNER)
 VOTE = VoteSettings(OWNER)
 
 _DATA_TITLES = {name: name.title() for name in DATASETS} | {"grid": "3×3 grid", "xor": "XOR"}
-DATA = Choice(OWNER, "data", "Data", "moons", _DATA_TITLES)
-SIZE = Number(OWNER, "n", "Points", 100, 10, MAX_POINTS)
-NOISE = Number(OWNER, "noise", "Noise", 0.6, 0.0, 1.5, 0.05)
+# On these defaults, the error against k is a plain U, with its bottom near the middle.
+DATA = Choice(OWNER, "data", "Data", "circles", _DATA_TITLES)
+SIZE = Number(OWNER, "n", "Points", 200, 10, MAX_POINTS)
+NOISE = Number(OWNER, "noise", "Noise", 1.0, 0.0, 1.5, 0.05)
 CLASSES = Number(OWNER, "classes", "Classes", 2, 2, len(CLASS_NAMES))
 SEED = VOTE.seed  # One seed serves the data, the folds, the questions and random ties.
 EDITS = EditList(

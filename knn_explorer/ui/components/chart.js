@@ -68,7 +68,8 @@ export default component((root) => {
       const sample = svg("svg", { viewBox: "0 0 24 8", "aria-hidden": "true" },
         svg("path", { d: "M2 4H22", ...stroke(each) }));
       const button = html("button", { type: "button", "aria-pressed": !switchedOff.has(each.name), onclick },
-        sample, html("span", {}, each.name), html("b", { "data-series": each.name }));
+        sample, html("span", {}, each.name), 
+        data.reads !== false && html("b", { "data-series": each.name }));
       return button;
     }));
   }
@@ -80,7 +81,7 @@ export default component((root) => {
     const ys = data.series.flatMap(({ y, band }) => [y, ...(band ?? [])].flat());
     const yAxis = fitAxis(data.y, ys, Math.max(3, height / (3.2 * em)), HEADROOM);
     const widest = Math.max(...yAxis.ticks.map((tick) => written(data.y, tick).length));
-    const [left, right, top, bottom] = [(1.9 + 0.55 * widest) * em, width - 1.3 * em, 0.6 * em, height - 2.7 * em];
+    const [left, right, top, bottom] = [(1.9 + 0.55 * widest) * em, width - 1.7 * em, 0.6 * em, height - 2.7 * em];
     const xAxis = fitAxis(data.x, data.series.flatMap(({ x }) => x), Math.max(3, (right - left) / (3.2 * em)), 0);
     const x = (value) => left + xAxis.share(value) * (right - left);
     const y = (value) => Math.min(bottom, Math.max(top, bottom - yAxis.share(value) * (bottom - top)));
@@ -175,7 +176,7 @@ export default component((root) => {
 
   return (next) => {
     data = next;
-    const look = JSON.stringify([data.series, data.x, data.y, data.marks, data.heights]);
+    const look = JSON.stringify([data.series, data.x, data.y, data.marks, data.heights, data.reads]);
     set(picture, { "aria-label": data.alt, class: data.choices ? "plot chooses" : "plot" });
     if (look !== drawn) {
       drawn = look;

@@ -2,9 +2,9 @@
 
 export default component((root) => ({ lines, running, values }) => {
   const line = (text, number) =>
-    html("div", { "aria-current": number === running ? "step" : null }, text || " ");
+    html("div", { "aria-current": number === running ? "step" : null, class: text ? null : "blank" }, text);
   root.replaceChildren(
     html("div", { class: "code", "data-testid": "knn-listing" }, ...lines.map(line)),
-    html("div", { class: "code values", "data-testid": "knn-values" }, values),
+    html("div", { class: "code values", "data-testid": "knn-values", hidden: values ? null : "" }, values),
   );
 });

@@ -6,13 +6,14 @@ from io import BytesIO
 
 import numpy as np
 from PIL import Image, ImageColor
-from scipy.ndimage import binary_dilation
 
 from knn_core.arrays import Array, Pixels
 from knn_core.plane.regions import TIE, Regions
 from knn_explorer.ui.palette import ACCENT, COLORS, NEUTRAL
 
 _SHADES = 20
+_PALEST, _DEEPEST = 0.05, 0.36  # Opacities. Any deeper, and the points would not stand out.
+_LINE_OPACITY = 0.55
 
 
 def png(pixels: Pixels, palette: Sequence[tuple[str, float]] | None = None) -> str:
@@ -26,21 +27,32 @@ def png(pixels: Pixels, palette: Sequence[tuple[str, float]] | None = None) -> s
     return "data:image/png;base64," + b64encode(file.getvalue()).decode()
 
 
-def shaded(regions: Regions, bordered: bool = False) -> str:
+def shaded(regions: Regions) -> str:
     """Paint each region in its class's color, deeper where the vote is clearer. Stripe ties."""
     depth = np.rint(regions.share * (_SHADES - 1)).astype(np.uint8)
     pixels = (regions.winner % len(COLORS)).astype(np.uint8) * np.uint8(_SHADES) + depth
-    palette = [(c, 0.05 + 0.31 * (s / (_SHADES - 1)) ** 2) for c in COLORS for s in range(_SHADES)]
+    opacities = _PALEST + (_DEEPEST - _PALEST) * np.linspace(0, 1, _SHADES) ** 2
+    palette = [(color, opacity) for color in COLORS for opacity in opacities.tolist()]
     rows, columns = np.nonzero(regions.winner == TIE)
-    pixels[rows, columns] = len(palette) + ((rows + columns) % 5 < 2)
-    if bordered:
-        pixels[binary_dilation(regions.borders)] = len(palette) + 2
-    return png(pixels[::-1], [*palette, (NEUTRAL, 0.1), (NEUTRAL, 0.55), (ACCENT, 1)])
+    gap, stripe = len(palette), len(palette) + 1
+    pixels[rows, columns] = np.where((rows + columns) % 5 < 2, stripe, gap)
+    return png(pixels[::-1], [*palette, (NEUTRAL, 0.1), (NEUTRAL, 0.55)])
+
+
+def traced(regions: Regions, bold: bool = False) -> str:
+    """Paint the boundary between the regions, as `Backdrop.boundary` takes it."""
+    line = regions.borders
+    if bold:
+        line[:-1] |= line[1:]
+        line[:, :-1] |= line[:, 1:]
+    return png(line[::-1].astype(np.uint8), [(NEUTRAL, 0), (NEUTRAL, 1)])
 
 
 def outlined(borders: Array) -> str:
     """Paint boundaries laid over each other, given how many cross each pixel."""
-    palette = [(ACCENT, 1 - 0.45**count) for count in range(int(borders.max()) + 1)]
+    palette = [
+        (ACCENT, 1 - (1 - _LINE_OPACITY) ** count) for count in range(int(borders.max()) + 1)
+    ]
     return png(borders[::-1].astype(np.uint8), palette)
 
 

@@ -5,7 +5,7 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowD
 const REACH = 22; // Pixels from which a finger or a mouse picks a point.
 
 export default component((root, channel) => {
-  let data, backdrop, backdropId, image, painted;
+  let data, backdrop, backdropId, images, painted;
   let tool = "query";
   let label = 0;
   let query = null; // Kept here too, so that the marker never waits for the server.
@@ -14,7 +14,8 @@ export default component((root, channel) => {
 
   const canvas = html("canvas");
   const overlay = svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, "aria-hidden": "true" });
-  const pin = html("div", { class: "pin" }, "?");
+  const pin = html("div", { class: "pin" }, html("span", {}, "?"));
+  const legend = html("div", { class: "legend" });
   const crosshair = html("div", { class: "crosshair" });
   const surface = html("div", { class: "plane" }, canvas, overlay, pin, crosshair);
   const button = (onclick, ...content) => html("button", { type: "button", onclick }, ...content);
@@ -25,7 +26,7 @@ export default component((root, channel) => {
   const classes = html("div", { class: "toolbar classes", role: "group", "aria-label": "Class" });
   const toolbar = html("div", { class: "toolbar", role: "group", "aria-label": "Tools" },
     ...tools, html("span", { class: "gap" }), undo, reset);
-  root.append(toolbar, html("div", { class: "stage" }, surface, classes));
+  root.append(toolbar, html("div", { class: "stage" }, surface, classes), legend);
 
   const send = (change) => channel.send((message) => {
     message.backdrop = backdropId ?? null;
@@ -137,12 +138,15 @@ export default component((root, channel) => {
 
   function refresh() {
     if (!backdrop) return;
-    const look = [backdropId, image?.complete, canvas.clientWidth, getComputedStyle(canvas).color];
-    if (look.join() !== painted && (!image || image.complete)) {
-      painted = look.join();
-      paintBackdrop(canvas, backdrop, image);
+    const width = canvas.clientWidth;
+    const isLoaded = images.every((image) => !image || image.complete);
+    const look = [backdropId, width, getComputedStyle(canvas).color].join();
+    if (look !== painted && isLoaded) {
+      painted = look;
+      paintBackdrop(canvas, backdrop, ...images);
     }
-    paintOverlay(overlay, backdrop, data, canvas.clientWidth);
+    paintOverlay(overlay, backdrop, data, width);
+    pin.style.setProperty("--turn", `${freeSide(backdrop, data, width)}rad`);
     placeMarkers();
     refreshToolbar();
   }
@@ -153,15 +157,19 @@ export default component((root, channel) => {
       if (!next.backdrop) return send(() => {}); // Says which one is here, to get the new one.
       backdrop = JSON.parse(next.backdrop);
       backdropId = next.backdropId;
-      image = backdrop.image && set(new Image(), { onload: refresh, src: backdrop.image });
+      images = [backdrop.image, backdrop.boundary]
+        .map((src) => src && set(new Image(), { onload: refresh, src }));
+      legend.replaceChildren(...legendEntries(backdrop));
     }
     data = next;
+    if (data.edits === null) [tool, gesture] = ["query", null]; // A tool never works unseen.
     if (channel.idle || !query) query = data.query;
     else if (data.horizontal) query = [query[0], data.query[1]];
     const keys = data.edits === null ? "" : " With an editing tool, Enter uses it.";
     set(surface, {
       "data-testid": data.query ? "knn-plane" : null,
       "data-bounds": backdrop.bounds.join(","),
+      "data-dots": data.dots.length,
       "data-points": backdrop.points.length,
       "aria-label": data.live ? `${data.label} Arrow keys move the marker.${keys}` : data.label,
       role: data.live ? "application" : "img",

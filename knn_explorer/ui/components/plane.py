@@ -2,18 +2,21 @@
 
 import json
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from knn_core.arrays import Array, Floats, Ints
+from knn_core.arrays import Array, Bools, Floats, Ints
 from knn_core.plane.geometry import Bounds
 from knn_explorer.state.session import session_value
 from knn_explorer.ui.components import bridge
 from knn_explorer.ui.palette import style
+
+INK = "ink"  # Stands for the theme's text color.
+_PICTURE = (8000, 6000)  # The units in which places travel, as whole numbers.
 
 
 class Curve(NamedTuple):
@@ -24,11 +27,28 @@ class Curve(NamedTuple):
     dashed: bool = False
 
 
+class Tested(NamedTuple):
+    """Test points, drawn hollow over the faded training points. The `wrong` ones stand out."""
+
+    points: Floats
+    labels: Ints
+    wrong: Bools
+
+
+class Key(NamedTuple):
+    """An entry of the legend. "classes" stands for one entry a class, and needs no text."""
+
+    sample: Literal["classes", "shade", "stripes", "line", "dashes", "hollow", "mistake", "ring"]
+    text: str = ""
+    color: str = INK
+
+
 @dataclass(frozen=True, eq=False)
 class Backdrop:
     """What stays still while the query moves. Keep the object, and a drag will not resend it.
 
-    `image` is a data URL that fills `bounds`. `colors` replaces the classes' usual colors.
+    `image` is a data URL that fills `bounds`. So is `boundary`, whose opaque pixels are drawn in
+    the text's color. `colors` replaces the classes' usual colors.
     """
 
     points: Floats
@@ -39,7 +59,10 @@ class Backdrop:
     image: str | None = None
     curves: Sequence[Curve] = ()
     colors: Sequence[str] = ()
-    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    boundary: str | None = None
+    tested: Tested | None = None
+    legend: Sequence[Key] = ()
+    id: str = field(default_factory=lambda: uuid.uuid4().hex, init=False)
 
     @cached_property
     def payload(self) -> str:
@@ -55,6 +78,14 @@ class Backdrop:
             "axes": self.axes,
             "image": self.image,
             "curves": [(_places(at, self.bounds), *look) for at, *look in self.curves],
+            "boundary": self.boundary,
+            "tested": self.tested
+            and [
+                _places(self.tested.points, self.bounds),
+                self.tested.labels.tolist(),
+                self.tested.wrong.tolist(),
+            ],
+            "legend": self.legend,
         }
         return json.dumps(content, separators=(",", ":"))
 
@@ -63,8 +94,12 @@ class Backdrop:
 class Overlay:
     """What follows the query. `linked`, `ringed` and the keys of `tags` are rows of the backdrop.
 
-    `tags` are short texts beside points; where two would overprint, the first is shown.
-    `outline` is the polygon of the metric's ball.
+    Attributes:
+        linked: The neighbors, nearest first.
+        tags: Short texts beside points. Where two would overprint, the first is shown.
+        outline: The polygon of the metric's ball.
+        dots: Positions of shape (n, 2) to mark lightly, such as a class's guesses.
+        legs: What to write on the gaps along x and y between the query and its first neighbor.
     """
 
     query: Floats | None = None
@@ -72,6 +107,24 @@ class Overlay:
     ringed: Ints | Sequence[int] = ()
     tags: dict[int, str] = field(default_factory=dict)
     outline: Floats | None = None
+    dots: Floats | Sequence[tuple[float, float]] = ()
+    legs: tuple[str, str] | None = None
+
+
+class Reach(NamedTuple):
+    """How much of an overlay shows at one k, so that one overlay serves a whole drag of k.
+
+    Attributes:
+        rows: How many of the linked and of the ringed rows.
+        scale: The outline's size, as a multiple of the overlay's, around the query.
+        outline: Another outline, where it is not the same shape at each k.
+        query: Another place for the marker, where that shows the prediction.
+    """
+
+    rows: int
+    scale: float = 1
+    outline: Floats | None = None
+    query: tuple[float, float] | None = None
 
 
 class Gesture(NamedTuple):
@@ -117,6 +170,7 @@ def plane(
     live: bool = True,
     horizontal: bool = False,
     edits: int | None = None,
+    reach: tuple[int, Mapping[int, Reach]] | None = None,
 ) -> None:
     """Draw a plane, described to screen readers by `label`.
 
@@ -124,11 +178,12 @@ def plane(
         live: Whether the user can move the query.
         horizontal: Whether the query moves along x only.
         edits: How many edits can be undone. `None` hides the editing tools.
+        reach: The current k, and how much of the overlay shows at each k of the slider.
     """
     overlay = overlay or Overlay()
     bounds = backdrop.bounds
     known = _on_screen().pop(key, None) == backdrop.id
-    data = {
+    data: dict[str, Any] = {
         "backdropId": backdrop.id,
         "backdrop": None if known else backdrop.payload,
         "query": None if overlay.query is None else overlay.query.tolist(),
@@ -136,12 +191,29 @@ def plane(
         "ringed": np.asarray(overlay.ringed).tolist(),
         "tags": list(overlay.tags.items()),
         "outline": [] if overlay.outline is None else _places(overlay.outline, bounds),
+        "dots": _places(np.reshape(overlay.dots, (-1, 2)), bounds),
+        "legs": overlay.legs,
         "label": label,
         "live": live,
         "horizontal": horizontal,
         "edits": edits,
     }
-    bridge.mount("plane", key, data)
+    ahead = None
+    if reach:
+        k, by_k = reach
+        answers = {each: _showing(part, bounds) for each, part in by_k.items()}
+        data |= answers[k]
+        ahead = bridge.Ahead("k", answers)
+    bridge.mount("plane", key, data, ahead)
+
+
+def _showing(reach: Reach, bounds: Bounds) -> dict[str, Any]:
+    entries: dict[str, Any] = {"count": reach.rows, "scale": round(reach.scale, 5)}
+    if reach.outline is not None:
+        entries["outline"] = _places(reach.outline, bounds)
+    if reach.query:
+        entries["query"] = reach.query
+    return entries
 
 
 def _on_screen() -> dict[str, str | None]:
@@ -149,7 +221,7 @@ def _on_screen() -> dict[str, str | None]:
 
 
 def _places(points: Array, bounds: Bounds) -> list[list[int]]:
-    """Convert positions to the picture's units: 8000 by 6000, from the top left."""
+    """Convert positions to the picture's units, from the top left."""
     corner = np.array([bounds.left, bounds.top])
-    places = (points - corner) / (np.array([bounds.right, bounds.bottom]) - corner) * (8000, 6000)
+    places = (points - corner) / (np.array([bounds.right, bounds.bottom]) - corner) * _PICTURE
     return list(np.rint(places).astype(np.int64).tolist())

@@ -16,6 +16,7 @@ export default component((root) => {
     root.style.setProperty("--winner", style?.color ?? "var(--st-primary-color)");
     const parts = [style?.shape && marker(style), style?.name.length <= 2 && style.name];
     badge.replaceChildren(...parts.filter(Boolean));
+    badge.classList.toggle("named", Boolean(badge.textContent));
     badge.hidden = !badge.hasChildNodes();
   }
 

@@ -78,13 +78,13 @@ def verdict(
     titles = {label: str(name) for label, name in zip(classes, names or classes, strict=True)}
     numbers = {label: number for number, label in enumerate(classes)}
     has_short_names = all(len(title) <= _SHORT_NAME for title in titles.values())
-    upright = bars < len(classes) <= _MAX_UPRIGHT and has_short_names
+    upright = 0 < bars < len(classes) <= _MAX_UPRIGHT and has_short_names
     shown: set[int] = set()  # A table may have thousands of classes. Only these need a style.
 
     def answer(each: Explanation, note: str, scores: Scores) -> dict[str, Any]:
         weighted = _is_weighted(each)
         labels = classes if upright or len(classes) <= bars else _leading(each, classes)[:bars]
-        shown.update(numbers[label] for label in labels)
+        shown.update(numbers[label] for label in (*labels, each.prediction) if numbers)
         return {
             "sentence": _sentence(each, weighted, titles, ties),
             "prediction": str(each.prediction),

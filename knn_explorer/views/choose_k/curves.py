@@ -1,191 +1,219 @@
-"""Accuracy against k, for the 2D scene or an image set, and the k that validation recommends."""
+"""Error against k, for the 2D scene or an image set, and the k that validation recommends."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from knn_core.arrays import Progress
-from knn_core.curves import FOLDS, FRESH_POINTS, Curves, Trials, scene_trials
-from knn_core.images import VALIDATION_ROWS
-from knn_core.metrics import Metric, get_metric
-from knn_core.plane.scene import Scene
-from knn_core.voting import VoteRule
-from knn_explorer.images import image_sets
-from knn_explorer.images.image_sets import Setup
-from knn_explorer.images.settings import PIXEL_METRICS
+from knn_core.arrays import Floats
+from knn_core.curves import FOLDS, Curves
+from knn_core.evaluation import Validation
+from knn_core.plane.errors import TEST_POINTS
+from knn_explorer.images.image_sets import MAX_IMAGE_K
 from knn_explorer.plane import scenes
-from knn_explorer.plane.settings import (
-    DATA,
-    METRIC,
-    SEED,
-    VOTE,
-)
-from knn_explorer.server import jobs
+from knn_explorer.plane.settings import DATA, METRIC, VOTE, K
 from knn_explorer.state.address import hidden
-from knn_explorer.state.model import METRICS
-from knn_explorer.ui import charts, controls
+from knn_explorer.ui import controls
+from knn_explorer.ui.components.chart import Axis, Cursor, Series, chart
+from knn_explorer.ui.components.folds import folds
 from knn_explorer.ui.components.plane import plane
-from knn_explorer.ui.components.verdict import statement
-from knn_explorer.ui.frame import picture_and_answer, try_this
+from knn_explorer.ui.components.verdict import Said, statement
+from knn_explorer.ui.frame import live, picture_and_answer, try_this
 from knn_explorer.ui.palette import COLORS, NEUTRAL
-from knn_explorer.views.choose_k.settings import SETUP, SOURCE
+from knn_explorer.ui.percent import percent
+from knn_explorer.views.choose_k import findings, measuring
+from knn_explorer.views.choose_k.settings import COMPARE, SETUP, SOURCE
 
-_PERCENT = {"tickformat": ".1~%", "hoverformat": ".2%"}
+_MAX_PLOTTED = 300  # Past this k, only the slider's values are plotted.
+_CSV_NAME = "accuracy-by-k.csv"
 
 
-def show_curves() -> None:
-    on_plane = _controls(compare=False)
-    scene, rule = scenes.current_scene(), VOTE.value
+class _Places(NamedTuple):
+    """Where the parts that follow k are drawn."""
+
+    k: DeltaGenerator
+    chart: DeltaGenerator
+    verdict: DeltaGenerator
+    regions: DeltaGenerator
+    folds: DeltaGenerator
+
+
+def show() -> None:
+    k_place = _controls()
+    on_plane = SOURCE.value == "plane"
     picture, answer = picture_and_answer()
-    with picture:
-        curves = _curves(METRIC.value if on_plane else SETUP.value, rule)
-        if curves is None:
-            return
-        best = curves.validation.best_k
-        table = _table(curves)
-        traces = [
-            charts.line("Training", table["k"], curves.training, NEUTRAL, "dot"),
-            *charts.validation_curve("Cross-validated", curves.validation, COLORS[0]),
-        ]
-        if "test" in table:
-            traces.append(charts.line("Test", table["k"], curves.test, COLORS[1], "dash"))
-        _chart(traces, best, 270 if on_plane else 460)
-    with answer:
-        score, spread = curves.validation.mean[best - 1], curves.validation.spread[best - 1]
-        why = f"It has the best cross-validated accuracy, {score:.2%} ± {spread:.1%}."
-        test = f" The test curve had no say, and reads {curves.test[best - 1]:.2%} there."
-        statement(
-            "verdict", f"Use k = {best}. {why}", _method(scene, on_plane) + test * ("test" in table)
-        )
-        try_this("Training accuracy is best at k = 1. Why is that no reason to choose it?")
-        _download(table)
-    if on_plane:
-        _three_regions(scene, best)
+    below, beside = picture_and_answer()
+    verdict, regions = answer.container(), answer.container(key="beside-chart")
+    places = _Places(k_place, picture, verdict, regions, below)
+    if "answer" in hidden():
+        _unanswered(places, on_plane)
+        return
+    with picture, st.container(gap=None):
+        found = measuring.comparison(on_plane) if COMPARE.value else measuring.curves(on_plane)
+    _live(places, on_plane, found)
+    with beside:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            controls.toggle(COMPARE)
+            if found:
+                _download(found)
+        try_this("Training error is lowest at k = 1. Why is that no reason to choose it?")
 
 
-def show_comparison() -> None:
-    on_plane = _controls(compare=True)
-    setup = SETUP.value
-    distances: dict[str, Metric | Setup]
-    if on_plane:
-        distances = {name.title(): get_metric(name, METRIC.power.value) for name in METRICS}
-    else:
-        pixels = [Setup(setup.images, "pixels", metric) for metric in PIXEL_METRICS]
-        distances = {each.title: each for each in (*pixels, setup)}
-    runs = {
-        f"{title}, {label.lower()}": (distance, VoteRule(weights, VOTE.ties.value, SEED.value))
-        for title, distance in distances.items()
-        for weights, label in VOTE.weights.options.items()
-    }
-    picture, answer = picture_and_answer()
-    with picture:
-        with st.container(gap=None):
-            found = jobs.in_turn(runs, lambda name: _curves(*runs[name]))
-        if not found:
-            return
-        means = {name: curves.validation.mean for name, curves in found.items()}
-        winner = max(means, key=lambda name: means[name].max())
-        top, ks = found[winner].validation, np.arange(1, len(means[winner]) + 1)
-        traces = [
-            charts.line(name, ks, mean, COLORS[number // 2], ("solid", "dot")[number % 2])
-            for number, (name, mean) in enumerate(means.items())
-        ]
-        _chart(traces, top.best_k, 500)
-    with answer:
-        score, spread = top.mean[top.best_k - 1], top.spread[top.best_k - 1]
-        statement(
-            "verdict",
-            f"The best in cross-validation is {winner}, at k = {top.best_k}: {score:.2%}.",
-            f"Its folds vary by {spread:.1%}, so a smaller lead may be luck.",
-        )
-        try_this(
-            "Click a name in the legend to hide its curve. Which weighting minds a large k less?"
-        )
-        _download(pd.DataFrame({"k": ks, **means}))
-
-
-def _curves(distance: Metric | Setup, rule: VoteRule) -> Curves | None:
-    """Return the curves of this user's scene under a metric, or of an image setup."""
-    trials: Trials | None
-    if isinstance(distance, Setup):
-        known: Curves | None = jobs.finished("curves", (distance, rule))
-        if known is not None:
-            return known
-        data = image_sets.images_of(distance)
-        trials = data and image_sets.trials_of(distance, data)
-        if trials is None:
-            return None
-        return jobs.shared("curves", (distance, rule), "Voting", lambda _: trials.curves(rule), 256)
-    scene = scenes.current_scene()
-    key: Hashable = (scene, distance, rule)
-    work = partial(_scene_curves, scene, distance, rule)
-    return jobs.shared("curves", key, "Cross-validating", work, keep=256)
-
-
-def _scene_curves(scene: Scene, metric: Metric, rule: VoteRule, progress: Progress) -> Curves:
-    return scene_trials(scene, metric, rule.seed, progress).curves(rule)
-
-
-def _controls(compare: bool) -> bool:
-    """Draw the row of controls, and return whether the data is the 2D scene."""
-    with controls.bar():
-        on_plane = controls.buttons(SOURCE) == "plane"
+def _controls() -> DeltaGenerator:
+    """Draw the row of controls, and return the place for k."""
+    with controls.bar("scene-bar"):
+        on_plane = controls.select(SOURCE, width=135) == "plane"
         controls.select(DATA if on_plane else SETUP.method)
-        if on_plane and not compare:
-            scenes.metric_controls()
-        data_controls = scenes.data_controls if on_plane else SETUP.controls
-        controls.more(scenes.vote_controls, data_controls)
-    return on_plane
+        k_place = scenes.k_place()
+        if on_plane:
+            controls.more(scenes.metric_controls, scenes.vote_controls, scenes.data_controls)
+        else:
+            controls.more(scenes.vote_controls, SETUP.controls)
+    return k_place
 
 
-def _method(scene: Scene, on_plane: bool) -> str:
+def _unanswered(places: _Places, on_plane: bool) -> None:
+    with places.k:
+        controls.slider(K, len(scenes.current_scene()) if on_plane else MAX_IMAGE_K)
+    with places.chart:
+        if on_plane:
+            plane("regions", scenes.bare(scenes.current_scene()), label="The points.", live=False)
+        else:
+            st.caption(f"k is chosen {_method(on_plane)}")
+
+
+@live
+def _live(places: _Places, on_plane: bool, found: Curves | dict[str, Validation] | None) -> None:
+    highest = len(scenes.current_scene()) if on_plane else MAX_IMAGE_K
+    if isinstance(found, Curves):
+        highest = len(found.training)
+    elif found:
+        highest = len(next(iter(found.values())).mean)
+    with places.k:
+        k = controls.slider(K, highest)
+    ks = controls.reachable(K, highest)
+    # An image set's errors are small, and are measured on more rows.
+    decimals = 1 if on_plane else 2
+    if isinstance(found, Curves):
+        _show_curves(places, found, k, ks, _method(on_plane), decimals)
+        if on_plane:
+            with places.folds:
+                _folds(found.validation, k, ks)
+    elif found:
+        _show_comparison(places, found, k, ks, decimals)
+    if on_plane:
+        with places.regions:
+            backdrop = scenes.with_regions(scenes.current_scene(), k, METRIC.value, VOTE.value)
+            plane("regions", backdrop, label=f"Decision regions at k = {k}.", live=False)
+
+
+def _show_curves(
+    places: _Places, curves: Curves, k: int, ks: list[int], method: str, decimals: int
+) -> None:
+    validation, best = curves.validation, curves.validation.best_k
+    line = partial(_error_line, plotted=[*ks, best])
+    series = [
+        line("Training", curves.training, NEUTRAL)._replace(dash="dot"),
+        line("Cross-validated", validation.mean, COLORS[0], spread=validation.spread),
+    ]
+    if "test" not in hidden():
+        series.append(line("Test", curves.test, COLORS[1])._replace(dash="dash"))
+        test_error = percent(1 - float(curves.test[best - 1]), decimals)
+        method += f" Its test error is {test_error}."
+    with places.chart:
+        _chart(series, Cursor(K.key, k, {each: each for each in ks}), {f"best: k = {best}": best})
+    with places.verdict:
+        note = f"k = {best} was chosen {method}"
+        said = {each: Said(findings.advice(validation, each, decimals), note) for each in ks}
+        statement("verdict", said[k].text, note, ahead=(K.key, said))
+
+
+def _show_comparison(
+    places: _Places, runs: Mapping[str, Validation], k: int, ks: list[int], decimals: int
+) -> None:
+    series = []
+    for number, (name, run) in enumerate(runs.items()):
+        metric, weighting = divmod(number, len(VOTE.weights.options))
+        line = _error_line(name, run.mean, COLORS[metric], plotted=[*ks, run.best_k])
+        series.append(line._replace(dash="dot") if weighting else line)
+    with places.chart:
+        _chart(series, Cursor(K.key, k, {each: each for each in ks}, reads=False), {})
+    with places.verdict:
+        said = findings.winners(runs, decimals)
+        statement("verdict", said.text, said.note)
+
+
+def _error_line(
+    name: str, accuracy: Floats, color: str, plotted: Iterable[int], spread: Floats | None = None
+) -> Series:
+    ks = np.unique([*range(1, _MAX_PLOTTED + 1), *plotted, len(accuracy)])
+    ks = ks[ks <= len(accuracy)]
+    errors = 1 - accuracy[ks - 1]
+    if spread is None:
+        return Series(name, ks, errors, color)
+    return Series(name, ks, errors, color, band=(errors - spread[ks - 1], errors + spread[ks - 1]))
+
+
+def _chart(series: list[Series], cursor: Cursor, marks: Mapping[str, float]) -> None:
+    chart(
+        "curves",
+        series,
+        Axis("k (log scale)", log=True, ends=("← overfit", "underfit →")),
+        Axis("Error", percent=True, low=0),
+        alt="Error against k. A small k overfits, and a large k underfits.",
+        height=30,
+        phone_height=17,
+        marks=marks,
+        cursor=cursor,
+    )
+
+
+def _folds(validation: Validation, k: int, ks: list[int]) -> None:
+    errors = 1 - validation.scores
+    parts, max_k = errors.shape
+    how = f"The points are split into {parts} folds. Each round holds one out, and scores it."
+    titles, scores = dict.fromkeys(ks, how), {each: ["held out"] * parts for each in ks}
+    for each in ks:
+        if each <= max_k:
+            column = errors[:, each - 1].tolist()
+            titles[each] += f" At k = {each}, the mean error is {percent(sum(column) / parts, 1)}."
+            scores[each] = [percent(error, 1) for error in column]
+    folds("folds", k, titles, scores)
+
+
+def _method(on_plane: bool) -> str:
     if not on_plane:
-        count = VALIDATION_ROWS.stop - VALIDATION_ROWS.start
-        return (
-            f"Each of {count:,} training images is left out in turn. The band spans {FOLDS} parts."
-        )
-    if scene.population:
-        return f"The band is over {FOLDS} folds. The test is {FRESH_POINTS:,} new points."
-    return f"The band is over {FOLDS} folds. A fifth of the points is held out as the test."
+        image_set = SETUP.value.image_set
+        count = image_set.validation_rows.stop - image_set.validation_rows.start
+        return f"by leaving out each of {count:,} {image_set.title} training images in turn."
+    if scenes.current_scene().population:
+        return f"by {FOLDS} folds, without a look at the {TEST_POINTS:,} test points."
+    return "by folds, without a look at the fifth of the points that is kept for the test."
 
 
-def _table(curves: Curves) -> pd.DataFrame:
-    columns = {
-        "k": np.arange(1, len(curves.training) + 1),
-        "training": curves.training,
-        "cross_validated": curves.validation.mean,
-        "cross_validated_sd": curves.validation.spread,
-    }
-    return pd.DataFrame(columns | ({} if "test" in hidden() else {"test": curves.test}))
+def _download(found: Curves | dict[str, Validation]) -> None:
+    if isinstance(found, Curves):
+        columns = {
+            "training": found.training,
+            "cross_validated": found.validation.mean,
+            "cross_validated_sd": found.validation.spread,
+        }
+        if "test" not in hidden():
+            columns["test"] = found.test
+    else:
+        columns = {name: run.mean for name, run in found.items()}
+    csv: Callable[[], str] = partial(_as_csv, columns)
+    icon = ":material/download:"
+    st.download_button("Download CSV", csv, _CSV_NAME, "text/csv", on_click="ignore", icon=icon)
 
 
-def _chart(traces: list[charts.Trace], best: int, height: int) -> None:
-    alt, marks = f"Accuracy against k. Validation is best at k = {best}.", {f"k = {best}": best}
-    charts.show(
-        traces, "k", "Accuracy", key="curves", alt=alt, height=height, marks=marks, y_axis=_PERCENT
-    )
+def _as_csv(accuracies: Mapping[str, Floats]) -> str:
+    """Write a row for each k. Cross-validation ends before k = n, so its last cells are empty."""
+    import pandas as pd  # Only a download needs it.
 
-
-def _download(table: pd.DataFrame) -> None:
-    csv = partial(table.to_csv, index=False)
-    st.download_button(
-        "Download CSV",
-        csv,
-        "accuracy-by-k.csv",
-        "text/csv",
-        on_click="ignore",
-        icon=":material/download:",
-    )
-
-
-def _three_regions(scene: Scene, best: int) -> None:
-    metric, rule, large = METRIC.value, VOTE.value, max(best, len(scene) * 3 // 4)
-    panels = {"Small": 1, "Best": best, "Large": large}
-    for column, (name, k) in zip(st.columns(3), panels.items(), strict=True):
-        with column:
-            st.markdown(f"**{name}:** k = {k}")
-            backdrop = scenes.with_regions(scene, k, metric, rule)
-            plane(name, backdrop, label=f"Decision regions at k = {k}.", live=False)
+    table = pd.DataFrame({name: pd.Series(column) for name, column in accuracies.items()})
+    table.index += 1
+    return str(table.to_csv(index_label="k"))
