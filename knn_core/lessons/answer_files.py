@@ -29,7 +29,7 @@ _PRINTED_AROUND_VALUES = re.compile(
     r",?\s*dtype=[^)]*"  # array([7, 2], dtype=uint8)
     r"|\b(np\.\w+|numpy\.\w+|array|tensor)\("
     r"|^ *\[\d+\] (?=\S)"  # R starts each line with a position.
-    r"|[\[\]()']",
+    r"|```\w*|[\[\]()']",
     re.MULTILINE,
 )
 _FOOTER = re.compile(r"\s*(Name:|dtype:|Length:|Levels:|\[\d+ rows x)")
@@ -177,7 +177,8 @@ def _predictions(column: Column, task: Task) -> Ints:
 
 def _neighbors(columns: list[Column], task: Task, predictions: Ints) -> Ints | None:
     """Read the starter notebook's column. Anything else under that heading is left alone."""
-    lists = [cell.split() for each in columns if each.heading == "neighbors" for cell in each.cells]
+    listed = [each for each in columns if each.heading.casefold() == "neighbors"]
+    lists = [cell.split() for each in listed for cell in each.cells]
     is_a_table = len(lists) == len(predictions) and len(set(map(len, lists))) == 1
     words = [word for words in lists for word in words]
     if not (is_a_table and words and all(re.fullmatch(r"[0-9]{1,4}", word) for word in words)):
