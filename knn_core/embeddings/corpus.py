@@ -25,6 +25,7 @@ MAX_FILE_MEGABYTES = 5
 
 _WORKBOOK_ENDINGS = (".xlsx", ".xls", ".ods")
 _ROWS_SAMPLED = 1000  # Enough to tell what a column holds.
+_MOST_PASTED_COLUMNS = 50  # One odd line must not widen every row.
 _LONGEST_LABEL = 40  # Characters. What is longer is taken for a part of the sentence.
 _LABEL_HEADINGS = {"label", "labels", "class", "category", "topic", "intent", "sentiment", "target"}
 _TEXT_HEADINGS = {"text", "texts", "sentence", "sentences", "review", "message", "comment"}
@@ -58,9 +59,13 @@ def read_lines(text: str) -> Corpus:
     lines = [line for line in text.splitlines() if tidy(line)]
     _check_size(len(lines) - 1, 0)  # One may be a heading.
     for mark in "\t|":
-        if 2 * sum(mark in line.strip() for line in lines) > len(lines):
-            label_last = [_cut(line, mark, label_first=False) for line in lines]
-            label_first = [_cut(line, mark, label_first=True) for line in lines]
+        trimmed = [line.strip(f"{mark} ") for line in lines]
+        typical_marks = median(line.count(mark) for line in trimmed) if lines else 0
+        if typical_marks > 1:
+            return _from_pasted_table([line.split(mark) for line in lines])
+        if typical_marks > 0:
+            label_last = [_cut(line, mark, label_first=False) for line in trimmed]
+            label_first = [_cut(line, mark, label_first=True) for line in trimmed]
             return _from_pairs(min(label_last, label_first, key=_unlike_labels))
     for mark in ",;:":
         for is_first in (False, True):
@@ -195,6 +200,21 @@ def _are_labelled(pairs: list[tuple[str, str]]) -> bool:
     labels = {label_key(label) for _, label in pairs}
     short = all(0 < len(label) <= _LONGEST_LABEL for label in labels)
     return short and (has_heading or 2 <= len(labels) <= len(pairs) / 2)
+
+
+def _from_pasted_table(rows: list[list[str]]) -> Corpus:
+    """Choose the sentences and the labels among three columns or more."""
+    cells = [[_unquoted(cell) for cell in row[:_MOST_PASTED_COLUMNS]] for row in rows]
+    frame = pd.DataFrame(cells, dtype=object).fillna("")
+    if {label_key(cell) for cell in cells[0]} & (_LABEL_HEADINGS | _TEXT_HEADINGS):
+        names = pd.Index(frame.iloc[0])
+        frame = frame[1:].set_axis(names, axis=1).loc[:, ~names.duplicated()]
+    else:
+        frame.columns = [f"column {number + 1}" for number in frame.columns]
+    text, label = propose_columns(frame)
+    labels = f"the labels in {quote(label)}" if label else "no column looks like labels"
+    frame.attrs["notes"] = (f"The sentences are in {quote(text)}, and {labels}.",)
+    return from_columns(frame, text, label)
 
 
 def _from_pairs(pairs: list[tuple[str, str]]) -> Corpus:

@@ -14,6 +14,7 @@ from knn_core.embeddings.held_out import vector_search
 from knn_core.embeddings.pictures import RAW_SIDE, read_square, shrink
 from knn_core.embeddings.space import Space
 from knn_core.neighbors import Neighbors
+from knn_explorer.server.cache import cached
 from knn_explorer.server.memory import MB
 from knn_explorer.ui.components.gallery import Tile, gallery
 from knn_explorer.views.embeddings.comparison import Comparison
@@ -113,9 +114,10 @@ def _show_neighbors(photos: PhotoSet, side: Side, found: Neighbors) -> None:
         Tile(names[row], f"{distance:,.{digits}f}")
         for row, distance in zip(rows, found.distances[0], strict=True)
     ]
-    images = [_thumbnail(photos.photos[row]) for row in rows]
+    images = [_thumbnail(photos.photos[row].jpeg) for row in rows]
     gallery(f"{side.name}-neighbors", images, tiles, f"Nearest by {side.name}", size=64)
 
 
-def _thumbnail(photo: Photo) -> Pixels:
-    return shrink(read_square(photo.jpeg), _THUMBNAIL)
+@cached(megabytes=4, idle_seconds=60)
+def _thumbnail(jpeg: bytes) -> Pixels:
+    return shrink(read_square(jpeg), _THUMBNAIL)

@@ -31,7 +31,7 @@ from knn_explorer.views.embeddings.script import own_photos_script, scenes_scrip
 from knn_explorer.views.embeddings.settings import CLASSES, PHOTO_SOURCE, TABS, K
 
 # Widths at which the model sees a photo. docs/embeddings.md has each one's accuracy and cost.
-SCENE_SIZE = 112  # Quick enough to follow a slider.
+SCENE_SIZE = 98  # Quick enough to follow a slider. On other seeds' scenes, 112 did no better.
 OWN_SIZE = 140  # Within a point of the full 224 on real photos, at under half the time.
 
 _NOTHING = np.empty(0, np.intp)

@@ -32,6 +32,13 @@ def test_pasted_labels_are_found(form, heading):
     assert (found.texts, found.labels) == (TEXTS, LABELS)
 
 
+@pytest.mark.parametrize("form", ["{0} | {1} |", "7\t{1}\t{0}", "{0}\t{1}\t\tok"])
+@pytest.mark.parametrize("heading", [[], [("Text", "Label")]])
+def test_other_pasted_columns_are_left_out(form, heading):
+    found = read_lines("\n".join(form.format(*pair) for pair in heading + PAIRS))
+    assert (found.texts, found.labels) == (TEXTS, LABELS)
+
+
 def test_plain_lines_have_no_labels():
     found = read_lines("\n".join(TEXTS))
     assert (found.texts, found.labels) == (TEXTS, None)
