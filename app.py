@@ -1,6 +1,7 @@
 """kNN Explorer. Start it with `streamlit run app.py`."""
 
+from knn_explorer.course.layer import COURSE
 from knn_explorer.ui.frame import run_app
-from knn_explorer.views.home import start
+from knn_explorer.views.home import page
 
-run_app(start.show)
+run_app(page.show, [COURSE])

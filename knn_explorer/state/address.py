@@ -24,7 +24,7 @@ class Visit:
         common: The settings that every page's address holds, such as the stop of the course.
         from_browser: An address that the browser has reported, and that is not yet open.
         wanted: A link that the app itself is about to open.
-        is_detour: Whether `wanted` stands in for an old link, and takes its place in the history.
+        is_detour: Whether `wanted` takes the place of the present entry in the history.
         withheld: The keys of what a lesson hides for now, besides what the link hides.
         class_taps: Where the students of a room have tapped the plane, once that is revealed.
         steps: How many links the app itself has opened. Each is a step that Back undoes.
@@ -47,14 +47,15 @@ def visit() -> Visit:
     return session_value("visit", Visit)
 
 
-def go(link: Link) -> None:
-    """Open a view of any page, as a step that Back undoes. The common settings stay.
+def go(link: Link, is_step: bool = True) -> None:
+    """Open a view of any page. If it `is_step`, Back undoes it. The common settings stay.
 
     Call it from a callback or before the page starts. Anywhere else, follow it with `st.rerun()`.
     """
     now = visit()
-    now.wanted, now.is_detour = link, False
-    now.steps += 1
+    now.wanted, now.is_detour = link, not is_step
+    if is_step:
+        now.steps += 1
 
 
 def current_link() -> Link:

@@ -40,15 +40,19 @@ def as_file(link: Link) -> str:
     return json.dumps(content, indent=1) + "\n"
 
 
-def read_file(data: bytes) -> Link:
-    """Return the link in a scene file, or raise a ValueError."""
-    if len(data) > MAX_FILE:
-        raise ValueError(f"A scene file holds at most {MAX_FILE // 1000} kB. This one is larger.")
+def read_json(data: bytes, kind: str, max_bytes: int) -> Any:
+    """Return the content of a scene or lesson file, or raise a ValueError."""
+    if len(data) > max_bytes:
+        raise ValueError(f"A {kind} file holds at most {max_bytes // 1000} kB. This one is larger.")
     try:
-        content = json.loads(data)
+        return json.loads(data)
     except (ValueError, RecursionError):
         raise ValueError("This file is not JSON, or it was cut short.") from None
-    match content:
+
+
+def read_file(data: bytes) -> Link:
+    """Return the link in a scene file, or raise a ValueError."""
+    match read_json(data, "scene", MAX_FILE):
         case {"format": kind, "version": version, "page": str(page), "settings": dict(settings)}:
             if kind == FILE_FORMAT and page in PAGES:
                 params = {key: str(value) for key, value in settings.items()}

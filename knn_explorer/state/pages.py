@@ -19,24 +19,23 @@ class Link(NamedTuple):
 
 
 class PageInfo(NamedTuple):
-    """How the navigation and the home page present a page."""
+    """How the navigation presents a page."""
 
     title: str
-    icon: str
-    blurb: str
     listed: bool = True
 
 
 PAGES = {
-    "neighbors": PageInfo("Neighbors", "scatter_plot", "Drag a point and watch the vote change."),
-    "mnist": PageInfo("MNIST", "grid_view", "Browse 10,000 digits, and see why some go wrong."),
-    "choose_k": PageInfo("Choose k", "show_chart", "Find the k between overfit and underfit."),
-    "draw": PageInfo("Draw", "draw", "Write a number and meet its nearest neighbors."),
-    "limits": PageInfo("Limits", "broken_image", "Break pixel distance, then mend it."),
-    "dimensions": PageInfo("Dimensions", "deployed_code", "See “near” fade as dimensions grow."),
-    "embeddings": PageInfo("Embeddings", "hub", "Search sentences and photos by what they mean."),
-    "your_data": PageInfo("Your data", "table", "Go from a spreadsheet to an honest score."),
-    "lab": PageInfo("Lab", "science", "Write your own kNN, and have its answers checked."),
+    "neighbors": PageInfo("Neighbors"),
+    "mnist": PageInfo("MNIST"),
+    "choose_k": PageInfo("Choose k"),
+    "draw": PageInfo("Draw"),
+    "limits": PageInfo("Limits"),
+    "dimensions": PageInfo("Dimensions"),
+    "embeddings": PageInfo("Embeddings"),
+    "your_data": PageInfo("Your data"),
+    "lab": PageInfo("Lab"),
+    "room": PageInfo("Room", listed=False),
 }
 
 

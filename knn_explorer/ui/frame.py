@@ -105,7 +105,7 @@ def start_page(page: Page) -> Header:
         with st.container(key="actions", horizontal=True, width="content", gap="xsmall"):
             unseen.offer_hidden(page)
             actions = st.container(horizontal=True, width="content", gap="xsmall")
-            if page.name != HOME:
+            if page.name != HOME and PAGES[page.name].listed:
                 share_button(page)
             for layer in layers:
                 layer.actions(page)
@@ -121,10 +121,13 @@ def live(draw: Callable[P, None]) -> Callable[P, None]:
 
     @wraps(draw)
     def draw_and_save(*args: P.args, **kwargs: P.kwargs) -> None:
+        # Streamlit sends all changes of one moment as a run of the first one's fragment.
+        if browser.is_fragment_run() and unseen.page_is_behind():
+            st.rerun()
+        unseen.sight().is_in_fragment = True
         draw(*args, **kwargs)
-        if browser.is_fragment_run():
-            with st.container(key=f"backstage-{draw.__name__}"):
-                browser.save(f"saver-{draw.__name__}")
+        unseen.sight().is_in_fragment = False
+        browser.save_after_fragment(draw.__name__)
 
     return st.fragment(draw_and_save)
 

@@ -8,6 +8,8 @@ import streamlit as st
 
 from knn_explorer.state.address import hidden
 
+_LONGEST_LINE = 2000  # A script may carry a network's weights in one line.
+
 
 def script(purpose: str, imports: str, values: Mapping[str, object], body: str) -> str:
     """Return a Python script: a docstring, imports, one constant for each value, then `body`.
@@ -39,7 +41,14 @@ def show_the_code(
                 )
                 if beside:
                     beside()
-            st.code(source, height=420, width=720)
+            shown = "\n".join(map(_cut, source.splitlines()))
+            if shown != source.rstrip("\n"):
+                st.caption("A long line is cut short here. Download the file to run it.")
+            st.code(shown, height=420, width=720)
+
+
+def _cut(line: str) -> str:
+    return line if len(line) <= _LONGEST_LINE else line[:80] + "…"
 
 
 def _constant(name: str, value: object) -> str:

@@ -9,16 +9,24 @@ from streamlit.delta_generator import DeltaGenerator
 from knn_explorer.state import address
 from knn_explorer.state.pages import Page
 from knn_explorer.state.session import session_value
-from knn_explorer.state.settings import Setting, used
+from knn_explorer.state.settings import Choice, Flag, Number, Setting, used
 from knn_explorer.ui.text import as_sentence, listed
 
 
 @dataclass
 class Sight:
-    """The controls that this run has drawn in plain sight, and the line that names the others."""
+    """What this run has drawn.
+
+    Attributes:
+        controls: The settings whose controls are in plain sight.
+        outside_fragments: The settings whose controls only a whole run redraws, with their texts.
+        line: The place that names the settings out of sight.
+    """
 
     controls: set[Setting[Any]] = field(default_factory=set)
+    outside_fragments: dict[Setting[Any], str | None] = field(default_factory=dict)
     is_under_more: bool = False
+    is_in_fragment: bool = False
     line: DeltaGenerator | None = None
 
 
@@ -31,13 +39,21 @@ def note_control(setting: Setting[Any]) -> None:
     """Record that a setting's control has been drawn."""
     if not sight().is_under_more:
         sight().controls.add(setting)
+    if not sight().is_in_fragment and isinstance(setting, Choice | Flag | Number):
+        sight().outside_fragments[setting] = setting.text
+
+
+def page_is_behind() -> bool:
+    """Return whether a control outside the fragments has changed since the page was drawn."""
+    return any(setting.text != text for setting, text in sight().outside_fragments.items())
 
 
 def start() -> None:
     """Begin a run with no setting read, and no control drawn."""
     used().clear()
     sight().controls.clear()
-    sight().is_under_more = False
+    sight().outside_fragments.clear()
+    sight().is_under_more = sight().is_in_fragment = False
 
 
 def reserve_line() -> None:

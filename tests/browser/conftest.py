@@ -101,6 +101,10 @@ class App:
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
         self.page.locator("input[type=file]").nth(nth).set_input_files(file)
 
+    def another_tab(self):
+        """Return a new tab of the same browser."""
+        return App(self.page.context.new_page(), self.url)
+
     def reload(self):
         self.settle().page.reload()
         return self.settle()

@@ -80,7 +80,7 @@ def test_many_edits_stay_in_the_browser(app, new_app):
     has_points(app.reload(), 309)
     url = app.page.evaluate("location.href")
 
-    second_tab = type(app)(app.page.context.new_page(), app.url).open(url)
+    second_tab = app.another_tab().open(url)
     has_points(second_tab, 309)
     expect(second_tab.page.get_by_test_id("stAlert")).to_have_count(0)
     new_app().open(url).shows("only the browser that made them")

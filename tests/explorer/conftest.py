@@ -42,6 +42,12 @@ class View:
         mounted = [element.proto for element in self.app.get("bidi_component")]
         return json.loads(next(proto.bytes for proto in mounted if proto.id.endswith(f"-{key}")))
 
+    def everything_but(self, key):
+        """All that the page's text and its other components were sent."""
+        mounted = [element.proto for element in self.app.get("bidi_component")]
+        payloads = [json.loads(each.bytes) for each in mounted if not each.id.endswith(f"-{key}")]
+        return self.text + json.dumps(payloads, ensure_ascii=False)
+
     @property
     def params(self):
         """What the address bar would show."""

@@ -1,0 +1,1 @@
+"""The Room page: a teacher runs a room, and students join it."""
