@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 import uuid
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -15,7 +16,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.asyncio.client import ClientConnection, connect
 
-_PATIENCE = 300  # Seconds.
+_PATIENCE = 200  # Seconds.
 
 
 class Widget(NamedTuple):
@@ -28,7 +29,7 @@ class Widget(NamedTuple):
 
 
 class Tab:
-    """A session. An action returns when its slow work is done, unless `waits` is off.
+    """A session. An action returns when its slow work is done.
 
     `texts`, `payloads` and `widgets` hold what has been drawn since the last whole run.
     """
@@ -39,7 +40,6 @@ class Tab:
         self.widgets: dict[str, Widget] = {}
         self.bars: set[str] = set()
         """The text of every progress bar that this tab has seen."""
-        self.waits = True
         self._url, self._socket = url, socket
         self._page = self._page_hash = self._query = self._session = ""
         self._messages = 0
@@ -74,12 +74,12 @@ class Tab:
         await self.set(key, trigger_value=True)
 
     async def tell(self, key: str, **message: Any) -> None:
-        """Send a component's message, and check that the answer is to this very message."""
+        """Send a component's message, and wait for the answer to this very message."""
         self._messages += 1
         message["id"] = f"{id(self)}.{self._messages}"
         await self.set(key, json_value=json.dumps({"message": json.dumps(message)}))
-        if self.payloads[key]["answered"] != message["id"]:
-            raise ValueError(f"{key} answered another message")
+        while self.payloads[key]["answered"] != message["id"]:
+            await asyncio.wait_for(self.hear(), _PATIENCE)
 
     async def upload(self, name: str, data: bytes) -> None:
         """Send a file to the page's first uploader."""
@@ -90,13 +90,15 @@ class Tab:
         await self.set(key, file_uploader_state_value={"uploaded_file_info": [file]})
 
     async def _act(self, fragment: str) -> None:
-        async with asyncio.timeout(_PATIENCE):
-            await self._run(fragment)
-            while self.waits and self._working:
-                await asyncio.sleep(self._timers[self._working[0]])
-                for bar in list(self._working):
-                    if bar in self._working:
-                        await self._run(bar, is_poll=True)
+        deadline = time.monotonic() + _PATIENCE
+        await asyncio.wait_for(self._run(fragment), _PATIENCE)
+        while self._working:
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"/{self._page}?{self._query} is still at {self.bars}")
+            await asyncio.sleep(self._timers[self._working[0]])
+            for bar in list(self._working):
+                if bar in self._working:
+                    await asyncio.wait_for(self._run(bar, is_poll=True), _PATIENCE)
 
     async def _run(self, fragment: str, is_poll: bool = False) -> None:
         request = BackMsg()
@@ -109,6 +111,10 @@ class Tab:
         state.cached_message_hashes.extend(self._cached)
         self._states = {key: kept for key, kept in self._states.items() if not kept.trigger_value}
         await self._socket.send(request.SerializeToString())
+        await self.hear()
+
+    async def hear(self) -> None:
+        """Read one run to its end. In a room, the server starts runs of its own."""
         while True:
             reply = ForwardMsg.FromString(await self._socket.recv(decode=False))
             if reply.metadata.cacheable:
