@@ -55,7 +55,7 @@ def check_assembly() -> None:
 
     if cpu.IS_ARM:
         int8, int16, uint8 = r"sdot\s+v\d+\.4s", r"sm(ull|lal)2?\s+v\d+\.4s", r"uabd\s+v\d+\.16b"
-        floats = r"fmla\s+v\d+\.2d"
+        floats = r"fsub\s+v\d+\.2d"
     else:
         register = {16: "xmm", 32: "ymm", 64: "zmm"}[cpu.VECTOR_BYTES]
         names = "vpdpbusd", "(pmaddwd|vpdpwssd)", "psadbw", "subpd"

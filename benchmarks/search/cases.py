@@ -1,128 +1,169 @@
-"""The work that is timed, and what each piece is held to."""
+"""The work that is timed."""
 
 import gzip
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from benchmarks.search.synthetic import Synthetic
 from knn_core import load_mnist
 from knn_core.arrays import Array
 
+SKLEARN, FAISS, INTELEX, PYKDTREE = "scikit-learn", "FAISS", "intelex", "pykdtree"
+
+
+class Files(NamedTuple):
+    """Where the data is that the project does not carry."""
+
+    fashion: Path
+    embeddings: Path
+
 
 class Data(NamedTuple):
-    """Labelled training rows, and queries."""
+    """Training rows, queries, and for the tasks that vote, the rows' labels."""
 
     x: Array
-    y: Array
     queries: Array
+    y: Any = None
 
 
 @dataclass(frozen=True)
 class Case:
-    """One row of the table. Each target is the least ratio to a peer, or to the "fastest".
+    """One row of the table.
 
-    A task is "predict" (fit and predict), "curve" (accuracy at every k, against one search for
-    the largest), "single" (one query on a fitted model) or "first" (predict with nothing compiled).
-    Peers answer only `peer_queries`, if given, and that time is scaled to all. As a peer gets
-    its best input type, it does the same work here as in the case named by `peers_as_in`.
+    A task is "search" (fit and find neighbors), "self" (each row's own neighbors), "predict" (fit
+    and predict), "curve" (accuracy at every k, against one search for the largest), "single" (one
+    query on a fitted model) or "first" (predict with nothing compiled). Peers answer only
+    `peer_queries`, if given, and that time is scaled to all. As a peer gets its best input type,
+    it does the same work here as in the case named by `peers_as_in`.
     """
 
     title: str
-    load: Callable[[Path], Data]
-    targets: tuple[tuple[str, float], ...] = (("scikit-learn", 1),)
-    task: Literal["predict", "curve", "single", "first"] = "predict"
+    load: Callable[[Files], Data]
+    peers: tuple[str, ...] = (SKLEARN,)
+    task: Literal["search", "self", "predict", "curve", "single", "first"] = "search"
     metric: str = "euclidean"
     p: float = 2
     k: int = 5
     peer_queries: int | None = None
     peers_as_in: str | None = None
+    needs: str | None = None  # A field of `Files`.
 
 
-def mnist(_: Path) -> Data:
+def mnist(_: Files) -> Data:
     (x, y), (queries, _labels) = load_mnist()
-    return Data(x.reshape(-1, 784), y, queries.reshape(-1, 784))
+    return Data(x.reshape(-1, 784), queries.reshape(-1, 784), y)
 
 
-def fashion(folder: Path) -> Data:
+def mnist_over(divisor: float, files: Files) -> Data:
+    x, queries, y = mnist(files)
+    return Data(x / divisor, queries / divisor, y)
+
+
+def fashion(files: Files) -> Data:
     def read(name: str, header: int) -> Array:
-        packed = (folder / f"{name}-ubyte.gz").read_bytes()
+        packed = (files.fashion / f"{name}-ubyte.gz").read_bytes()
         return np.frombuffer(gzip.decompress(packed), np.uint8, offset=header)
 
     x, queries = (read(f"{part}-images-idx3", 16).reshape(-1, 784) for part in ("train", "t10k"))
-    return Data(x, read("train-labels-idx1", 8), queries)
+    return Data(x, queries, read("train-labels-idx1", 8))
 
 
-def divided(load: Callable[[Path], Data], divisor: float, folder: Path) -> Data:
-    x, y, queries = load(folder)
-    return Data(x / divisor, y, queries / divisor)
+def sentences(files: Files) -> Data:
+    """Take the last third of the file's rows as the queries."""
+    rows = np.load(files.embeddings)
+    return Data(*np.split(rows, [len(rows) - len(rows) // 3]))
 
 
-def gaussian(rows: int, columns: int, queries: int, _: Path) -> Data:
-    random = np.random.default_rng(0)
-    x = random.normal(size=(rows + queries, columns))
-    return Data(x[:rows], random.integers(0, 3, rows), x[rows:])
+def all_sentences(files: Files) -> Data:
+    rows = np.load(files.embeddings)
+    return Data(rows, rows)
 
 
-def regions(rows: int, folder: Path) -> Data:
-    x, y, _ = gaussian(rows, 2, 0, folder)
+def regions(rows: int, _: Files) -> Data:
     axis = np.linspace(-3, 3, 120)
-    return Data(x, y, np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2))
+    grid = np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2)
+    return Data(Synthetic("Gaussian", rows, 2, 0).draw()[0], grid)
 
 
-def levels(folder: Path) -> Data:
-    x, y, queries = gaussian(100_000, 3, 10_000, folder)
-    return Data(x.round(), y, queries.round())
+def made_up(data: Synthetic, k: int = 5, metric: str = "euclidean", **options: Any) -> Case:
+    """Describe a search of synthetic data, with pykdtree as a peer where it is at home."""
+    title = f"{data}, k={k}" + ("" if metric == "euclidean" else f", {metric}")
+    if "p" in options:
+        title += f" p={options['p']:g}"
+    if metric == "euclidean" and data.columns <= 8:
+        options.setdefault("peers", (SKLEARN, PYKDTREE))
+    return Case(title, lambda _: Data(*data.draw()), k=k, metric=metric, **options)
 
 
-def _table(rows: int, columns: int, queries: int) -> tuple[str, Callable[[Path], Data]]:
-    title = f"Gaussian {rows:,} × {columns}, {queries:,} queries"
-    return title, partial(gaussian, rows, columns, queries)
+_WIDE_PEERS = SKLEARN, FAISS, INTELEX
+_SENTENCES = partial(Case, peers=_WIDE_PEERS, metric="cosine", needs="embeddings")
+_UNIT_VECTORS = Synthetic("unit vectors", 100_000, 768, 1000, "float32")
+_TABLE = Synthetic("Gaussian", 10_000, 30, 1000)
 
-
-def _under(metric: str, work: tuple[str, Callable[[Path], Data]], p: float = 2) -> Case:
-    name = f"Minkowski p={p:g}" if metric == "minkowski" else metric.capitalize()
-    return Case(f"{work[0]}, {name}", work[1], metric=metric, p=p)
-
-
-_BYTES = (("scikit-learn", 12), ("fastest", 6))
-_FLOATS = (("scikit-learn", 7),)
-_UNPRUNED = (("scikit-learn", 1.5),)
-_REGIONS = "Regions: 200 points, 14,400 queries", partial(regions, 200)
-_TABLE = _table(10_000, 30, 1000)
-
-CASES = {
-    "mnist": Case("MNIST, uint8", mnist, _BYTES),
-    "fashion": Case("Fashion-MNIST, uint8", fashion, _BYTES),
-    "mnist-float": Case("MNIST, float64", partial(divided, mnist, 1), _FLOATS, peers_as_in="mnist"),
-    "fashion-float": Case(
-        "Fashion-MNIST, float64", partial(divided, fashion, 1), _FLOATS, peers_as_in="fashion"
-    ),
-    "mnist-255": Case("MNIST / 255", partial(divided, mnist, 255), _FLOATS),
-    "fashion-255": Case("Fashion-MNIST / 255", partial(divided, fashion, 255), _FLOATS),
-    "curve": Case("MNIST, accuracy at k=1..50", mnist, (("scikit-learn", 6),), "curve", k=50),
-    "single": Case("MNIST, one query", mnist, (("scikit-learn", 25),), "single"),
-    "first": Case("MNIST, first use, compiling", mnist, task="first", peers_as_in="mnist"),
-    "manhattan": Case(
-        "MNIST, Manhattan", mnist, (("FAISS", 10),), metric="manhattan", peer_queries=200
-    ),
-    "cosine": Case("MNIST, cosine", mnist, metric="cosine", peer_queries=1000),
-    "gaussian-64": Case(*_table(60_000, 64, 10_000), _UNPRUNED),
-    "gaussian-784": Case(*_table(60_000, 784, 2000), _UNPRUNED),
-    "regions": Case(*_REGIONS),
-    "regions-large": Case("Regions: 5,000 points, k=50", partial(regions, 5000), k=50),
-    "regions-cosine": _under("cosine", _REGIONS),
-    "regions-p": _under("minkowski", _REGIONS, 0.5),
-    "table-150": Case(*_table(150, 4, 150)),
-    "table-2k": Case(*_table(2000, 12, 500)),
-    "table-100k": Case(*_table(100_000, 5, 10_000)),
-    "table-1m": Case(*_table(1_000_000, 10, 1000)),
-    "table-1m-many": Case(*_table(1_000_000, 10, 10_000), peer_queries=1000),
-    "table-ties": Case("Whole numbers 100,000 × 3, 10,000 queries", levels),
-    "table-cosine": _under("cosine", _TABLE),
-    "table-chebyshev": _under("chebyshev", _TABLE),
-    "table-p": _under("minkowski", _TABLE, 1.5),
+GROUPS = {
+    "headline": {
+        "mnist": Case("MNIST", mnist, _WIDE_PEERS, "predict"),
+    },
+    "embeddings": {
+        "sentences": _SENTENCES("Sentences, cosine, k=10", sentences, k=10),
+        "sentences-100": _SENTENCES("Sentences, cosine, k=100", sentences, k=100),
+        "sentences-self": _SENTENCES(
+            "Sentences, each row's own 16", all_sentences, task="self", k=16
+        ),
+        "unit": made_up(_UNIT_VECTORS, 10, peers=_WIDE_PEERS),
+        "unit-cosine": made_up(_UNIT_VECTORS, 10, "cosine", peers=_WIDE_PEERS, peers_as_in="unit"),
+    },
+    "awkward": {
+        "3d": made_up(Synthetic("uniform", 1_000_000, 3, 200_000), 10),
+        "timestamp": made_up(Synthetic("timestamped", 100_000, 8, 2000)),
+        "sorted": made_up(Synthetic("timestamped", 50_000, 40, 2000)),
+        "shifted": made_up(Synthetic("Gaussian", 50_000, 40, 2000, shift=3)),
+        "large-k": made_up(Synthetic("Gaussian", 50_000, 40, 500), 3000),
+        "equal": made_up(Synthetic("all equal", 50_000, 40, 2000, shift=3)),
+        "sentinel": made_up(Synthetic("−999999 sentinel", 50_000, 40, 2000)),
+        "sentinel-8": made_up(Synthetic("−999999 sentinel", 100_000, 8, 2000)),
+        "walk": made_up(Synthetic("random walk", 50_000, 40, 2000)),
+        "walk-8": made_up(Synthetic("random walk", 100_000, 8, 2000)),
+        "lognormal": made_up(Synthetic("lognormal", 50_000, 40, 500), metric="manhattan"),
+        "lognormal-8": made_up(Synthetic("lognormal", 100_000, 8, 2000), metric="manhattan"),
+    },
+    "tables": {
+        "regions": Case(
+            "200 × 2, a grid of 14,400 queries", partial(regions, 200), (SKLEARN, PYKDTREE)
+        ),
+        "regions-large": Case(
+            "5,000 × 2, the same grid, k=50", partial(regions, 5000), (SKLEARN, PYKDTREE), k=50
+        ),
+        "table-150": made_up(Synthetic("Gaussian", 150, 4, 150)),
+        "table-2k": made_up(Synthetic("Gaussian", 2000, 12, 500)),
+        "table-100k": made_up(Synthetic("Gaussian", 100_000, 5, 10_000)),
+        "table-1m": made_up(Synthetic("Gaussian", 1_000_000, 10, 1000)),
+        "table-ties": made_up(Synthetic("whole numbers", 100_000, 3, 10_000)),
+        "table-wide": made_up(Synthetic("Gaussian", 60_000, 64, 10_000)),
+        "table-cosine": made_up(_TABLE, metric="cosine"),
+        "table-chebyshev": made_up(_TABLE, metric="chebyshev"),
+        "table-p": made_up(_TABLE, metric="minkowski", p=1.5),
+    },
+    "images": {
+        "mnist-float": Case(
+            "MNIST as float64", partial(mnist_over, 1), task="predict", peers_as_in="mnist"
+        ),
+        "mnist-255": Case(
+            "MNIST / 255", partial(mnist_over, 255), task="predict", peers_as_in="mnist"
+        ),
+        "first": Case("MNIST, first use, compiling", mnist, task="first", peers_as_in="mnist"),
+        "curve": Case("MNIST, accuracy at k=1..50", mnist, task="curve", k=50, peer_queries=2000),
+        "single": Case("MNIST, one query", mnist, task="single"),
+        "manhattan": Case(
+            "MNIST, manhattan", mnist, (SKLEARN, FAISS), "predict", "manhattan", peer_queries=100
+        ),
+        "cosine": Case("MNIST, cosine", mnist, task="predict", metric="cosine", peer_queries=1000),
+        "fashion": Case("Fashion-MNIST", fashion, task="predict", needs="fashion"),
+    },
 }
+CASES = {name: case for group in GROUPS.values() for name, case in group.items()}

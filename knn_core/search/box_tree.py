@@ -3,7 +3,7 @@
 It is a k-d tree that skips three levels in four, so that a node's 16 children are measured at once.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,11 +11,17 @@ from knn_core.arrays import Array, Floats, Ints, Progress
 from knn_core.metrics import Metric
 from knn_core.neighbors import Neighbors
 from knn_core.search.bounds import SMALLEST
-from knn_core.search.boxes import BRANCHES, gaps_to_boxes, largest_gaps_to_boxes, squares_to_boxes
+from knn_core.search.boxes import (
+    BRANCHES,
+    gaps_to_boxes,
+    largest_gaps_to_boxes,
+    least_within,
+    squares_to_boxes,
+)
 from knn_core.search.compiling import inlined, kernel
-from knn_core.search.heaps import comes_after, empty_heaps, replace_farthest, sort_heaps
-from knn_core.search.kd_order import kd_order
+from knn_core.search.kd_order import kd_order, make_keys
 from knn_core.search.measures import as_unit_rows, cosine_from
+from knn_core.search.ranking import comes_after, empty_rankings, replace_farthest
 from knn_core.search.storage import readable
 from knn_core.search.vectors import lowest_bit
 
@@ -36,6 +42,12 @@ class _Nodes(NamedTuple):
     highs: Floats
     first_child: Ints
     lowest_rows: Ints
+
+
+class _Rule(NamedTuple):
+    p: float
+    cosine: bool
+    past_last_row: int
 
 
 class BoxTree:
@@ -69,10 +81,10 @@ class BoxTree:
         rows = self._prepare(queries, zero_column=1)
         # Queries that follow each other in space find the nodes that they need in the cache.
         order = kd_order(rows) if self._nodes.leaves.size > _CACHED_CELLS else np.arange(len(rows))
-        found = empty_heaps(len(rows), k, self._count)
-        _search(
-            self._nodes, float(self._metric.p), self._metric.name == "cosine", rows, order, *found
-        )
+        found = Neighbors(np.empty((len(rows), k)), np.empty((len(rows), k), np.intp))
+        ranking = empty_rankings(1, k, self._count)
+        rule = _Rule(float(self._metric.p), self._metric.name == "cosine", self._count)
+        _search(self._nodes, rule, rows, order, ranking.distances[0], ranking.indices[0], *found)
         return found
 
     def _prepare(self, rows: Array, zero_column: int) -> Floats:
@@ -106,27 +118,29 @@ def _across_children(extreme: np.ufunc, nodes: Floats) -> Floats:
 @kernel
 def _search(
     nodes: _Nodes,
-    p: float,
-    cosine: bool,
+    rule: _Rule,
     queries: Floats,
     order: Ints,
     distances: Floats,
     rows: Ints,
+    found_distances: Floats,
+    found_rows: Ints,
 ) -> None:
+    """Rank each query's neighbors in `distances` and `rows`, and copy them to what is found."""
     path, waiting = np.empty(_DEEPEST, np.intp), np.empty(_DEEPEST, np.int64)
-    sums = np.empty((_DEEPEST, BRANCHES))
+    sums, k = np.empty((_DEEPEST, BRANCHES)), found_rows.shape[1]
     for query in order:
-        _descend(
-            nodes, p, cosine, queries[query], distances[query], rows[query], path, waiting, sums
-        )
-    sort_heaps(distances, rows)
+        _descend(nodes, rule, queries[query], distances, rows, path, waiting, sums)
+        for place in range(k):
+            found_distances[query, k - 1 - place] = distances[place]
+            found_rows[query, k - 1 - place] = rows[place]
+            distances[place], rows[place] = np.inf, rule.past_last_row
 
 
 @inlined
 def _descend(
     nodes: _Nodes,
-    p: float,
-    cosine: bool,
+    rule: _Rule,
     query: Floats,
     distances: Floats,
     rows: Ints,
@@ -134,32 +148,39 @@ def _descend(
     waiting: Array,
     sums: Floats,
 ) -> None:
-    """Fill one heap. For each node on the `path`, `waiting` has a bit a child yet to visit."""
-    leaves, past_last, limit = len(nodes.leaves), rows[0], np.inf
-    node, depth = len(nodes.lowest_rows) - 1, -1
+    """Fill one ranking. For each node on the `path`, `waiting` marks the children to visit."""
+    leaves, limit = len(nodes.leaves), np.inf
+    node, depth = len(nodes.lowest_rows) - 1, 0
     while node >= 0:
-        depth += 1
         if node < leaves:
-            lows = highs = nodes.leaves[node]
+            points = nodes.leaves[node]
+            within = _measure(rule.p, query, points, points, limit, sums[depth])
+            while within:
+                child = lowest_bit(within)
+                within &= within - 1
+                distance = _distance(rule, sums[depth, child], len(query))
+                row = nodes.lowest_rows[node, child]
+                if row < rule.past_last_row and comes_after(distances[0], rows[0], distance, row):
+                    replace_farthest(distances, rows, distance, row)
+            limit = _largest_sum(rule, distances[0])
+            depth -= 1
         else:
             lows, highs = nodes.lows[node - leaves], nodes.highs[node - leaves]
-        path[depth], waiting[depth] = node, _measure(p, query, lows, highs, limit, sums[depth])
+            path[depth] = node
+            waiting[depth] = _measure(rule.p, query, lows, highs, limit, sums[depth])
         node = -1
         while node < 0 and depth >= 0:
-            parent = path[depth]
-            child, waiting[depth] = _take_nearest(sums[depth], waiting[depth], limit)
-            if child < 0:
+            nearest = least_within(sums[depth], waiting[depth], limit)
+            if not nearest:
                 depth -= 1
                 continue
-            distance = _distance(sums[depth, child], p, cosine, len(query))
+            parent, child = path[depth], lowest_bit(nearest)
+            waiting[depth] &= ~(1 << child)
+            distance = _distance(rule, sums[depth, child], len(query))
             row = nodes.lowest_rows[parent, child]
-            if row == past_last or not comes_after(distances[0], rows[0], distance, row):
-                continue
-            if parent < leaves:
-                replace_farthest(distances, rows, len(rows), distance, row)
-                limit = _largest_sum(distances[0], p, cosine)
-            else:
+            if row < rule.past_last_row and comes_after(distances[0], rows[0], distance, row):
                 node = nodes.first_child[parent - leaves] + child
+        depth += 1
 
 
 @inlined
@@ -174,32 +195,25 @@ def _measure(
 
 
 @inlined
-def _take_nearest(sums: Floats, waiting: int, limit: float) -> tuple[int, int]:
-    """Return the nearest waiting child within `limit`, or -1, and the others that are within it."""
-    nearest, least, within = -1, np.inf, 0
-    while waiting:
-        child = lowest_bit(waiting)
-        waiting &= waiting - 1
-        within |= int(sums[child] <= limit) << child
-        if (sums[child] < least) | (nearest < 0):
-            nearest, least = child, sums[child]
-    return (nearest, within & ~(1 << nearest)) if within else (-1, 0)
-
-
-@inlined
-def _distance(total: float, p: float, cosine: bool, width: int) -> float:
-    if cosine:
+def _distance(rule: _Rule, total: float, width: int) -> float:
+    if rule.cosine:
         return cosine_from(total, 2, width)
-    return float(np.sqrt(total)) if p == 2 else total
+    return float(np.sqrt(total)) if rule.p == 2 else total
 
 
 @inlined
-def _largest_sum(distance: float, p: float, cosine: bool) -> float:
+def _largest_sum(rule: _Rule, distance: float) -> float:
     """Undo `_distance`, with a wide margin for its rounding."""
-    if cosine:
+    if rule.cosine:
         total = 2 * distance
-    elif p == 2:
+    elif rule.p == 2:
         total = distance * distance
     else:
         total = distance
     return total * (1 + 1e-12) + SMALLEST
+
+
+def is_compiled() -> bool:
+    """Say whether a tree can be built and searched with no wait for a compiler."""
+    kernels: list[Any] = [_search, make_keys]
+    return all(compiled.signatures for compiled in kernels)

@@ -55,3 +55,23 @@ def _measuring(compare: vectors.Compare) -> Any:
 squares_to_boxes = _measuring(vectors.add_squared_gaps)
 gaps_to_boxes = _measuring(vectors.add_gaps)
 largest_gaps_to_boxes = _measuring(vectors.keep_largest_gaps)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def least_within(_: Any, sums: Any, bits: Any, limit: Any) -> Any:
+    """Keep those of the `bits` whose `sums` are the least among them, and at most `limit`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        # Floats from 0 up have the order of their bits, and integers are quicker to compare.
+        vector = ir.VectorType(vectors.INT64, BRANCHES)
+        data = context.make_array(sums)(context, builder, arguments[0]).data
+        values = builder.load(builder.bitcast(data, vector.as_pointer()), align=1)
+        mask = builder.trunc(arguments[1], ir.IntType(BRANCHES))
+        marked = builder.bitcast(mask, ir.VectorType(ir.IntType(1), BRANCHES))
+        limits = vectors.repeat(builder, builder.bitcast(arguments[2], vectors.INT64), BRANCHES)
+        lowered = builder.and_(marked, builder.icmp_signed("<", values, limits))
+        least = vectors.least(builder, builder.select(lowered, values, limits))
+        is_least = builder.icmp_signed("==", values, vectors.repeat(builder, least, BRANCHES))
+        return builder.zext(builder.and_(builder.bitcast(is_least, mask.type), mask), vectors.INT64)
+
+    return types.int64(sums, types.int64, types.float64), generate

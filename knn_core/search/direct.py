@@ -35,7 +35,7 @@ def smallest(table: Floats, k: int) -> Neighbors:
 
     NumPy sorts integers several times faster than it argsorts. Floats from 0 up have the order of
     their bits, so each distance lends its lowest bits to its column, and those keys are sorted.
-    The few rows in which the lost bits mattered are then sorted plainly.
+    The few rows in which the lost bits mattered are then sorted again.
 
     >>> smallest(np.array([[2.0, 1.0, 2.0, 1.0]]), 3).indices.tolist()
     [[1, 3, 0]]
@@ -57,6 +57,15 @@ def smallest(table: Floats, k: int) -> Neighbors:
         last = distances[close, -1:]
         wrong[close] |= (table[close] < last).sum(axis=1) > (distances[close] < last).sum(axis=1)
     if wrong.any():
-        columns[wrong] = np.argsort(table[wrong], axis=1, kind="stable")[:, :k]
-        distances[wrong] = np.take_along_axis(table[wrong], columns[wrong], axis=1)
+        distances[wrong], columns[wrong] = _smallest_in_full(table[wrong], k, low_bits)
     return Neighbors(distances, columns)
+
+
+def _smallest_in_full(table: Floats, k: int, low_bits: int) -> Neighbors:
+    """Sort by key, and then stably by distance, which is quick on what is nearly in order."""
+    keys = np.sort(table.view(np.int64) & ~low_bits | np.arange(table.shape[1]), axis=1)
+    contenders = (keys <= keys[:, k - 1 : k] | low_bits).sum(axis=1).max()
+    columns = (keys[:, :contenders] & low_bits).astype(np.intp, copy=False)
+    order = np.argsort(np.take_along_axis(table, columns, axis=1), axis=1, kind="stable")
+    columns = np.take_along_axis(columns, order[:, :k], axis=1)
+    return Neighbors(np.take_along_axis(table, columns, axis=1), columns)

@@ -13,9 +13,8 @@ from knn_core.search.planner import Planner
 from knn_core.search.storage import private_copy
 from knn_core.search.threads import allowed_threads, limit_threads, map_blocks
 
-_WORTH_SHARING = (
-    10**8
-)  # Queries times cells of the points. Less may take no longer than a thread's start.
+# One block is still shared among threads if it has this many queries, and queries × cells.
+_SHARED_QUERIES, _SHARED_WORK = 64, 3 * 10**7
 
 
 class Index:
@@ -40,6 +39,11 @@ class Index:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.points, self.metric)
+
+    def prepare(self, progress: Progress | None = None) -> None:
+        """Build and compile now for a long run of searches, so that none of them has to wait."""
+        self._planner.expect_many()
+        self.search(self.points[:1], 1, progress)
 
     def search(
         self,
@@ -76,7 +80,7 @@ class Index:
             found.distances[block], found.indices[block] = method.search(rows[block], k)
 
         blocks = ceil(count / method.block_size(k))
-        if blocks > 1 or count * self.points.size > _WORTH_SHARING:
+        if blocks > 1 or (count >= _SHARED_QUERIES and count * self.points.size > _SHARED_WORK):
             blocks += -blocks % allowed_threads()  # No core idles through the last round.
         map_blocks(fill, count, ceil(count / blocks), progress)
         return found

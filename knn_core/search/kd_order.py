@@ -22,7 +22,7 @@ def kd_order(rows: Floats, progress: Progress | None = None) -> Ints:
     row_bits = size - 1
 
     def split(stretches: Array, size: int) -> None:
-        _make_keys(rows, stretches, size, row_bits)
+        make_keys(rows, stretches, size, row_bits)
         whole = len(stretches) - len(stretches) % size
         stretches[:whole].reshape(-1, size).partition(size // 2, axis=1)
         if len(stretches) - whole > size // 2:
@@ -46,7 +46,7 @@ def kd_order(rows: Floats, progress: Progress | None = None) -> Ints:
 
 
 @kernel
-def _make_keys(rows: Floats, keys: Array, size: int, row_bits: int) -> None:
+def make_keys(rows: Floats, keys: Array, size: int, row_bits: int) -> None:
     """Give each stretch of `size` keys the values of its widest column."""
     for start in range(0, len(keys), size):
         stop = min(start + size, len(keys))

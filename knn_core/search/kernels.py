@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from knn_core.arrays import Array, Floats, Ints
-from knn_core.search.bounds import SMALLEST
 from knn_core.search.compiling import inlined, kernel
-from knn_core.search.heaps import comes_after, replace_farthest, sort_heaps
-from knn_core.search.measures import cosine, minkowski, unit_square
-from knn_core.search.tiles import CACHE_LINE, TILE_ROWS, tile_hits
+from knn_core.search.measures import cosine, just_past, minkowski, unit_square
+from knn_core.search.ranking import comes_after, replace_farthest
+from knn_core.search.storage import CACHE_LINE
+from knn_core.search.tiles import TILE_ROWS, tile_hits
 from knn_core.search.vectors import lowest_bit, prefetch
 
 _NONE, _ALL = -(2**31), 2**31 - 1  # Limits that no point passes, and that every point passes.
@@ -50,17 +50,18 @@ def scan(
     rule: Rule,
     points: Points,
     queries: Queries,
+    k: int,
     budget: float,
     distances: Floats,
     indices: Ints,
     measured: Ints,
 ) -> None:
-    """Fill `distances` and `indices`, which start as `empty_heaps`.
+    """Fill `distances` and `indices`, which start as `empty_rankings`.
 
     `measured` counts each query's distances from 0. A query that is on course to measure more than
     `budget` is given up, and its count becomes -1.
     """
-    k, panel_rows = distances.shape[1], points.panels.shape[2]
+    panel_rows = points.panels.shape[2]
     limits = np.empty(len(queries.codes), np.int32)
     for query in range(len(limits)):
         limits[query] = _ALL if query < len(distances) else _NONE
@@ -72,18 +73,19 @@ def scan(
         allowed = 2 * unavoidable + budget * np.sqrt((visit + 1) / len(points.order))
         for place in range(_test_panel(points, panel, queries.codes, limits, hits, passing)):
             query = passing[place]
-            heap = distances[query], indices[query]
+            ranking = distances[query], indices[query]
             bits = hits[query]
             while bits:
                 row = panel * panel_rows + lowest_bit(bits)
                 bits &= bits - 1
                 if row < len(points.rows):
-                    _measure(rule, points, row, queries, query, *heap)
+                    _measure(rule, points, row, queries, query, *ranking)
                     measured[query] += 1
-            limits[query] = _limit(rule, heap[0][0], queries.offsets[query], queries.slacks[query])
+            limits[query] = _limit(
+                rule, ranking[0][0], queries.offsets[query], queries.slacks[query]
+            )
             if measured[query] > allowed:
                 limits[query], measured[query] = _NONE, -1
-    sort_heaps(distances, indices)
 
 
 @inlined
@@ -119,17 +121,17 @@ def _measure(
     distances: Floats,
     rows: Ints,
 ) -> None:
-    """Measure one pair, and put the point in the query's heap if it is among the nearest."""
+    """Measure one pair, and put the point in the query's ranking if it is among the nearest."""
     farthest, farthest_row = distances[0], rows[0]
     if rule.cosine:
         square = unit_square(queries.factors[query, 1])
         distance = cosine(points.rows[row], points.factors[row], queries.rows[query], square)
     else:
         # A lower row wins a tie with the farthest, so it must be measured up to just past that.
-        enough = farthest if row > farthest_row else farthest * (1 + 1e-15) + SMALLEST
+        enough = farthest if row > farthest_row else just_past(farthest)
         distance = minkowski(points.rows[row], queries.rows[query], rule.p, enough)
     if comes_after(farthest, farthest_row, distance, row):
-        replace_farthest(distances, rows, len(rows), distance, row)
+        replace_farthest(distances, rows, distance, row)
 
 
 @inlined

@@ -20,7 +20,7 @@ _ROUGHNESS = 1.07  # (1 + f) / 2**f peaks at 1.0615. The rest covers rounding.
 def minkowski(point: Array, query: Array, p: float, enough: float) -> float:
     """Return the distance, or just some value from `enough` up if it is no less than that."""
     if p == 2:
-        return float(np.sqrt(_squares(point, query)))
+        return float(np.sqrt(squared_gaps(point, query)))
     if p == 1:
         return _gaps(point, query)
     total = 0.0
@@ -33,8 +33,15 @@ def minkowski(point: Array, query: Array, p: float, enough: float) -> float:
     if _rough_powers(point, query, p) > _ROUGHNESS * enough**p + SMALLEST:
         return enough
     for i in range(len(point)):
-        total += abs(np.float64(point[i]) - query[i]) ** p
+        if point[i] != query[i]:  # Powers are slow, even of 0.
+            total += abs(np.float64(point[i]) - query[i]) ** p
     return float(total ** (1 / p))
+
+
+@inlined
+def just_past(distance: float) -> float:
+    """Return what is `enough` for `minkowski` to tell a tie with `distance` from more."""
+    return distance * (1 + 4 * _EPSILON) + SMALLEST
 
 
 @inlined
@@ -134,7 +141,8 @@ def _rough_powers(point: Array, query: Array, p: float) -> float:
 
 
 @inlined
-def _squares(point: Array, query: Array) -> float:
+def squared_gaps(point: Array, query: Array) -> float:
+    """Return the squared Euclidean distance."""
     if isinstance(query[0], np.uint8):
         steps = len(point) // BYTES_A_STEP
         whole = squared_byte_gaps(point, query, steps)

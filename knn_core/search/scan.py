@@ -8,14 +8,14 @@ from knn_core.arrays import Array, Floats, Ints, Progress
 from knn_core.metrics import Metric
 from knn_core.neighbors import Neighbors
 from knn_core.search import costs
-from knn_core.search.bounds import VECTOR_METRICS, nearest_norm, reach
+from knn_core.search.bounds import nearest_norm, reach
 from knn_core.search.codes import Coder
 from knn_core.search.euclidean import euclidean_coders
 from knn_core.search.grid import compare
-from knn_core.search.heaps import empty_heaps
 from knn_core.search.kernels import Points, Queries, Rule, scan
 from knn_core.search.manhattan import manhattan_coders
 from knn_core.search.measures import WIDEST_BYTES, as_unit_rows
+from knn_core.search.ranking import empty_rankings, nearest_first, spread_order
 from knn_core.search.storage import as_bytes, readable
 from knn_core.search.sweep import Sweep
 from knn_core.search.threads import map_blocks
@@ -23,7 +23,7 @@ from knn_core.search.tiles import empty_panels, pack, pad
 
 _SAMPLE_ROWS, _TRIAL_QUERIES = 1024, 32
 _ENCODED_CELLS = 2**19  # At a time: enough to repay the calls, and still within the CPU's cache.
-_BLOCK_TIME = 7e7  # Nanoseconds between reports of progress.
+_BLOCK_TIME = 1e8  # The most nanoseconds between reports of progress.
 
 
 class Scan:
@@ -54,24 +54,27 @@ class Scan:
         at_a_time = max(1, _ENCODED_CELLS // (panel_rows * width))
         worst_error = max(map_blocks(encode, len(panels), at_a_time, progress))
         self._slack = floor * coder.scale + worst_error
-        # In their own order, sorted points would each be nearer to a query than the ones before.
-        order = np.random.default_rng(0).permutation(len(panels))
-        self._points = Points(points, factors, panels, offsets, order)
+        self._points = Points(points, factors, panels, offsets, spread_order(len(panels)))
         self._sweep = Sweep(points, metric)
 
     def block_size(self, k: int) -> int:
         """Return the most queries to search at a time."""
         rows = self._points.rows
-        measuring = costs.least_measured(len(rows), k) * costs.measured_pair(rows, self._metric)
-        query_time = len(rows) * costs.code_pair(self.coder) + 10 * measuring
-        return max(32, min(1024, int(_BLOCK_TIME / query_time), 2**19 // max(k, rows.shape[1])))
+        query_time = costs.scanned_query(rows, self._metric, k)
+        return max(
+            32,
+            min(
+                1024,
+                int(_BLOCK_TIME / query_time),
+                int(__import__("os").environ.get("B", 2**19)) // max(k, rows.shape[1]),
+            ),
+        )
 
     def search(self, queries: Array, k: int) -> Neighbors:
         """Return the k nearest points to each query."""
-        rows, budget = self._points.rows, np.inf
-        if self._metric.name in VECTOR_METRICS:
-            sweeping = costs.swept_query(rows, k, len(queries))
-            budget = sweeping / costs.measured_pair(rows, self._metric)
+        rows = self._points.rows
+        sweeping = costs.swept_query(rows, self._metric, len(queries))
+        budget = sweeping / costs.measured_pair(rows, self._metric)
         found, measured = self.search_within(queries, k, budget)
         given_up, step = np.flatnonzero(measured < 0), self._sweep.block_size(k)
         for start in range(0, len(given_up), step):
@@ -84,10 +87,10 @@ class Scan:
         rows, factors = self._readable(queries)
         codes, offsets, errors = self.coder.encode_queries(rows)
         coded = Queries(rows, factors, pad(codes), offsets, errors + self._slack)
-        found = empty_heaps(len(rows), k, len(self._points.rows))
+        found = empty_rankings(len(rows), k, len(self._points.rows))
         measured = np.zeros(len(rows), np.intp)
-        scan(self._rule, self._points, coded, float(budget), *found, measured)
-        return found, measured
+        scan(self._rule, self._points, coded, k, float(budget), *found, measured)
+        return nearest_first(found, k), measured
 
     def _readable(self, queries: Array) -> tuple[Array, Floats]:
         """Return the queries in the points' type if that loses nothing, and else in float64."""
@@ -103,41 +106,44 @@ class Scan:
         return readable(np.asarray(queries, np.float64)), no_factors
 
 
-def scan_pays(points: Array, metric: Metric, queries: int, k: int) -> bool:
-    """Say whether good codes would beat the sweep. At a large k they leave much to measure."""
-    if metric.name not in VECTOR_METRICS:
-        return True
-    scanning = costs.least_measured(len(points), k) * (
-        costs.measured_pair(points, metric) + costs.heap_change(k)
-    )
-    return scanning < costs.swept_query(points, k, queries)
-
-
 def build_scan(
-    points: Array, metric: Metric, queries: Array, progress: Progress | None = None
-) -> Scan:
-    """Code `points` in whichever way makes the search of a sample of them cheapest."""
+    points: Array, metric: Metric, queries: Array, shorten: bool, progress: Progress | None = None
+) -> Scan | Sweep:
+    """Code `points` in whichever way is quickest for `queries`, unless none beats the sweep."""
     small = as_bytes(points)
     rows = readable(points) if small is None else small
-    large = len(rows) > 2 * _SAMPLE_ROWS
-    size = min(len(rows), _SAMPLE_ROWS if large else 256, max(256, 2**21 // rows.shape[1]))
+    coder, pair_cost = choose_coder(rows, metric, queries, shorten)
+    if len(rows) * pair_cost > costs.swept_query(rows, metric, len(queries)):
+        return Sweep(rows, metric)
+    return Scan(rows, metric, coder, progress)
+
+
+def choose_coder(rows: Array, metric: Metric, queries: Array, shorten: bool) -> tuple[Coder, float]:
+    """Try coders on a sample of `rows`. Return the best, and the time that it takes for a pair."""
+    size = min(len(rows), _SAMPLE_ROWS, max(256, 2**21 // rows.shape[1]))
     sample = rows[np.random.default_rng(0).choice(len(rows), size, replace=False)]
-    trial_queries = sample[:_TRIAL_QUERIES]
-    if len(queries) >= _TRIAL_QUERIES:  # Fewer may be unlike the ones to come.
+    # A few queries may be unlike the ones to come, and none lies far outside a range of bytes.
+    if len(queries) >= _TRIAL_QUERIES and rows.dtype != np.uint8:
         trial_queries = queries[:: len(queries) // _TRIAL_QUERIES][:_TRIAL_QUERIES]
+    else:
+        trial_queries = sample[:_TRIAL_QUERIES]
     if metric.name == "cosine":
         sample, trial_queries = as_unit_rows(sample)[0], as_unit_rows(trial_queries)[0]
     make_coders = euclidean_coders if nearest_norm(metric, (2, 1)) == 2 else manhattan_coders
-    coders: Iterator[Coder] = make_coders(sample, shorten=large)
-    if not large:
-        return Scan(rows, metric, max(coders, key=costs.code_pair), progress)
-    pair_costs: dict[Coder, float] = {}
+    coders: Iterator[Coder] = make_coders(sample, shorten and len(rows) > 2 * _SAMPLE_ROWS)
+    if size <= 2 * _TRIAL_QUERIES:  # Too few points for a trial.
+        return max(coders, key=_code_pair), 0.0
+    trials: list[tuple[Coder, float]] = []
     for coder in coders:
-        if any(cost < costs.code_pair(coder) for cost in pair_costs.values()):
+        if any(cost < _code_pair(coder) for _, cost in trials):
             break  # These codes alone cost more than an earlier search, and the next are longer.
         share = _share_measured(coder, sample[_TRIAL_QUERIES:], trial_queries, metric)
-        pair_costs[coder] = costs.code_pair(coder) + share * costs.measured_pair(rows, metric)
-    return Scan(rows, metric, min(pair_costs, key=pair_costs.__getitem__), progress)
+        trials.append((coder, _code_pair(coder) + share * costs.measured_pair(rows, metric)))
+    return min(trials, key=lambda trial: trial[1])
+
+
+def _code_pair(coder: Coder) -> float:
+    return costs.code_pair(coder.width * np.dtype(coder.dtype).itemsize)
 
 
 def _share_measured(coder: Coder, sample: Array, queries: Array, metric: Metric) -> float:

@@ -1,5 +1,6 @@
 """Rows as kernels read them: one layout and three types, so that little has to be compiled."""
 
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike
 from knn_core.arrays import Array, Pixels, as_rows
 from knn_core.search.threads import map_blocks
 
+CACHE_LINE = 64
 _BLOCK_CELLS = 2**20  # Enough work to repay handing it to a thread.
 
 
@@ -16,6 +18,14 @@ def readable(rows: Array) -> Array:
     view = np.ascontiguousarray(rows, _kernel_type(rows)).view()
     view.flags.writeable = False
     return view
+
+
+def empty_aligned(shape: tuple[int, ...], dtype: Any) -> Array:
+    """Make an array in which no vector straddles two cache lines, which would cost two loads."""
+    size = prod(shape) * np.dtype(dtype).itemsize
+    memory = np.empty(size + CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
+    return np.ndarray(shape, dtype, memory, start)
 
 
 def private_copy(points: ArrayLike) -> Array:

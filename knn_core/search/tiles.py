@@ -8,7 +8,7 @@ A panel holds its rows side by side, so that one vector has a few columns of sev
 `panels[panel, step, row, column]`. `pack` makes them.
 """
 
-from math import ceil, prod
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -20,12 +20,11 @@ from numba.extending import intrinsic
 from knn_core.arrays import Array
 from knn_core.search import vectors
 from knn_core.search.cpu import IS_ARM, VECTOR_BYTES, VECTOR_REGISTERS
+from knn_core.search.storage import empty_aligned
 from knn_core.search.vectors import INT32, INT64, Compare, repeat
 
 TILE_ROWS = 4
 """How many rows meet a panel at once."""
-
-CACHE_LINE = 64
 
 _VECTORS_ACROSS = VECTOR_REGISTERS // 2 // TILE_ROWS  # Half of the registers hold sums.
 _STEP_COLUMNS = {"int8": 4, "int16": 2, "uint8": 8, "float64": 1}  # What goes into one sum at once.
@@ -58,14 +57,9 @@ def pad(codes: Array, rows: int = TILE_ROWS) -> Array:
 
 
 def empty_panels(count: int, width: int, dtype: Any) -> Array:
-    """Make room for `count` rows. No vector straddles two cache lines, at twice the cost."""
+    """Make room for `count` rows."""
     rows, columns = panel_shape(dtype)
-    shape = ceil(count / rows), ceil(width / columns), rows, columns
-    size = prod(shape) * np.dtype(dtype).itemsize
-    memory = np.empty(size + CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % CACHE_LINE
-    panels: Array = memory[start : start + size].view(dtype)
-    return panels.reshape(shape)
+    return empty_aligned((ceil(count / rows), ceil(width / columns), rows, columns), dtype)
 
 
 def pack(codes: Array, panels: Array | None = None) -> Array:
@@ -101,7 +95,7 @@ def _storing(compare: Compare | None) -> Any:
 
 
 tile_of_codes = _storing(None)
-tile_of_squares = _storing(vectors.add_squared_gaps)
+tile_of_squares = _storing(vectors.fuse_squared_gaps)
 tile_of_gaps = _storing(vectors.add_gaps)
 tile_of_largest_gaps = _storing(vectors.keep_largest_gaps)
 

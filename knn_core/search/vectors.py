@@ -98,7 +98,13 @@ def add_byte_gaps(builder: Any, total: Any, a: Any, b: Any) -> Any:
 
 
 def add_squared_gaps(builder: Any, total: Any, a: Any, b: Any) -> Any:
-    """Add the squared differences of floats."""
+    """Add the squared differences of floats, rounding as NumPy and SciPy do."""
+    gaps = builder.fsub(a, b)
+    return builder.fadd(total, builder.fmul(gaps, gaps))
+
+
+def fuse_squared_gaps(builder: Any, total: Any, a: Any, b: Any) -> Any:
+    """Add the squared differences of floats, with one instruction and one rounding fewer."""
     gaps = builder.fsub(a, b)
     return _on_floats(builder, "fmuladd", gaps, gaps, total)
 
@@ -118,6 +124,11 @@ def clip(builder: Any, values: Any, lows: Any, highs: Any) -> Any:
     """Clip each float to its own range."""
     raised = builder.select(builder.fcmp_ordered(">", values, lows), values, lows)
     return builder.select(builder.fcmp_ordered("<", raised, highs), raised, highs)
+
+
+def least(builder: Any, vector: Any) -> Any:
+    """Return the least of a vector's int64 lanes."""
+    return _call(builder, f"llvm.vector.reduce.smin.v{vector.type.count}i64", INT64, vector)
 
 
 def repeat(builder: Any, value: Any, lanes: int) -> Any:

@@ -5,12 +5,12 @@ import pytest
 
 from knn_core import load_mnist
 from knn_core.metrics import EUCLIDEAN, get_metric
-from knn_core.search import Index
+from knn_core.search import Index, threads
 from knn_core.search.bounds import VECTOR_METRICS
 from knn_core.search.box_tree import BoxTree
 from knn_core.search.direct import Direct, smallest
-from knn_core.search.scan import build_scan
-from knn_core.search.storage import readable
+from knn_core.search.scan import Scan, choose_coder
+from knn_core.search.storage import as_bytes, readable
 from knn_core.search.sweep import Sweep
 from knn_core.search.tree import Tree
 
@@ -54,6 +54,11 @@ KINDS = {
 }
 
 
+def build_scan(points, metric, queries):
+    rows = readable(points) if as_bytes(points) is None else as_bytes(points)
+    return Scan(rows, metric, choose_coder(rows, metric, queries, shorten=True)[0])
+
+
 class CodesAlone:
     """The scan, with no sweep to take over from codes that suit the data badly."""
 
@@ -80,7 +85,7 @@ every_method_and_metric = pytest.mark.parametrize(
         pytest.param(method, metric, id=f"{method}-{name}")
         for method in METHODS
         for name, metric in METRICS.items()
-        if metric.name in VECTOR_METRICS or not method.endswith(("box tree", "sweep"))
+        if metric.name in VECTOR_METRICS or not method.endswith("box tree")
     ],
 )
 
@@ -171,7 +176,7 @@ def test_the_winner_of_tree_against_scan_matches_the_plain_search(directions, as
     rows = random.normal(size=(42_000, directions)) @ random.normal(size=(directions, 10))
     index = Index(rows[:21_000])
     found = index.search(rows[21_000:], 3)
-    assert {"scan", "box tree"} <= set(index._planner._built)
+    assert index._planner._verdicts
     assert_exact(found.of(np.arange(40)), rows[21_000:21_040], index.points, index.metric)
 
 
@@ -212,3 +217,28 @@ def test_under_cosine_multiples_tie_and_so_do_rows_that_share_no_column(method):
     found = build(points, METRICS["cosine"]).search(np.array([[11, 33, 77, 0, 0, 0]]), 300)
     assert found.indices.tolist() == [list(range(300))]
     assert found.distances.tolist() == [[0] * 100 + [1] * 200]
+
+
+@pytest.mark.parametrize("name", ["euclidean", "manhattan", "chebyshev", "cosine"])
+@pytest.mark.parametrize("kind", ["gaussian", "sorted", "grid", "constant", "overflowing"])
+@pytest.mark.parametrize(("queries", "k"), [(2, 150), (45, 150), (45, 8), (45, 9)])
+def test_the_sweep_in_tiles_and_in_lists(queries, k, kind, name, assert_exact):
+    rows = KINDS[kind](np.random.default_rng(8), (40_001 if queries == 2 else 3001, 5))
+    points, metric = readable(rows[queries:]), get_metric(name)
+    assert_exact(Sweep(points, metric).search(rows[:queries], k), rows[:queries], points, metric)
+
+
+def test_the_sweep_shares_points_among_threads_and_keeps_the_order_of_ties(
+    monkeypatch, assert_exact
+):
+    monkeypatch.setattr(threads, "cores", lambda: 3)
+    points = readable(np.random.default_rng(9).integers(0, 2, (400_001, 8), np.uint8))
+    assert_exact(Sweep(points, EUCLIDEAN).search(points[:2], 2000), points[:2], points, EUCLIDEAN)
+
+
+@pytest.mark.parametrize("name", ["euclidean", "manhattan", "chebyshev"])
+def test_in_the_plane_both_trees_give_the_bits_of_direct_search(name):
+    points, queries = np.random.default_rng(10).integers(-20, 20, (2, 900, 2)) / 10
+    expected = Direct(points, get_metric(name)).search(queries, 6)
+    for tree in Tree, BoxTree:
+        np.testing.assert_array_equal(tree(points, get_metric(name)).search(queries, 6), expected)
