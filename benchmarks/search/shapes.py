@@ -129,13 +129,10 @@ def main() -> None:
     print(f"| Seed | Shape | {OURS} | {SKLEARN} | Ratio |\n| --- | --- | --- | --- | --- |")
     for ratio, own, peer, seed in sorted(zip(ratios, ours, theirs, shapes, strict=True))[:5]:
         data, metric, k = shapes[seed]
-        print(
-            f"| {seed} | {data}, k={k}, {metric} | {duration(own)} | {duration(peer)} | {ratio:.2f}× |"
-        )
+        title = f"{data}, k={k}, {metric}"
+        print(f"| {seed} | {title} | {duration(own)} | {duration(peer)} | {ratio:.2f}× |")
     slower = sum(ratio < 1 for ratio in ratios)
-    print(
-        f"\nOf {len(ratios)} shapes, {slower} are slower. The median ratio is {median(ratios):.1f}×."
-    )
+    print(f"\nOf {len(ratios)} shapes, {slower} are slower. Median ratio: {median(ratios):.1f}×.")
     print(f"{OURS}: {our_kernel}. {SKLEARN}: {their_kernel}.")
 
 

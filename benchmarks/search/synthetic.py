@@ -76,7 +76,7 @@ class Synthetic:
         if self.is_sorted:
             parts.append("sorted")
         parts.append(
-            f"{self.queries:,} queries" + (f" shifted {self.shift:g}σ" if self.shift else "")
+            f"{self.queries:,} queries" + (f" shifted {self.shift:g} SD" if self.shift else "")
         )
         return ", ".join(parts)
 

@@ -40,6 +40,12 @@ def inlined(function: Function) -> Function:
     return cast(Function, register_jitable(_nrt=False, forceinline=True, **_ARITHMETIC)(function))
 
 
+def inlined_as_written(function: Function) -> Function:
+    """Compile a helper as `inlined` does, but with its arithmetic in the order written."""
+    options = {**_ARITHMETIC, "fastmath": False}
+    return cast(Function, register_jitable(_nrt=False, forceinline=True, **options)(function))
+
+
 class _ForgivingCache(FunctionCache):  # type: ignore[misc]
     """What `cache=True` installs, except that a damaged file or a full disk is only a miss."""
 

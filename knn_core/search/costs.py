@@ -13,6 +13,9 @@ from knn_core.search.bounds import VECTOR_METRICS
 from knn_core.search.cpu import BYTE_DOT, VECTOR_BYTES
 from knn_core.search.tiles import panel_shape
 
+LARGEST_RANKING = 4 * VECTOR_BYTES
+"""For more neighbors the sweep keeps an unsorted list, which NumPy cuts back at times."""
+
 _TILE_BYTE = 0.135 / VECTOR_BYTES  # A tile takes 0.135 ns for each vector that it compares.
 
 
@@ -39,7 +42,7 @@ def scanned_query(points: Array, metric: Metric, k: int) -> float:
     # So many of the points, met in random order, are at some time among the k nearest so far.
     changes = k * (1 + log(count / k))
     measuring = (1.5 * changes + panel_shape(np.int16)[0]) * measured_pair(points, metric)
-    ranking = _ranked_neighbor(k) * changes if k > 128 else 0  # Below that, a sweep pays the same.
+    ranking = _ranked_neighbor(k) * changes if k > LARGEST_RANKING else 0  # Else both methods rank.
     return float(count * full_code_pair(points) + measuring + ranking + 2 * width)
 
 

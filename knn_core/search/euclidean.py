@@ -13,7 +13,7 @@ from knn_core.search.cpu import BYTE_DOT
 from knn_core.search.grid import compare, fill_grid, principal_axes, product, radius, round_rows
 from knn_core.search.tiles import INT8_BIAS, pack
 
-_SHORT_WIDTHS = (16, 32, 64, 96, 128)
+_SHORT_WIDTHS = (128, 96, 64, 32, 16)
 _INT8_WIDTHS = range(32, 2**14)  # Narrower codes save little. Wider ones could overflow int32.
 _HEADROOM = 8  # Of int16's 15 bits, 3 are left for queries that lie outside the points.
 _FLOAT_ERROR = 0.01  # The most that float64 moves a row on a grid, with room to spare.
@@ -73,23 +73,24 @@ class EuclideanCoder:
 
 
 def euclidean_coders(sample: Array, shorten: bool) -> Iterator[EuclideanCoder]:
-    """Yield coders that suit rows like `sample`, from the fewest bytes a code to the most."""
-    full = sample.shape[1]
-    short = [width for width in _SHORT_WIDTHS if shorten and 2 * width <= full]
-    kinds: list[tuple[int, Any]] = [(width, np.int16) for width in (*short, full)]
-    if BYTE_DOT:
-        kinds += [(width, np.int8) for width in (*short, full) if width in _INT8_WIDTHS]
+    """Yield coders that suit rows like `sample`. The widest come first, and int16 before int8."""
     some = sample[:256]  # Enough to find the range of the values.
-    if short:
-        center, scale = _fit_grid(some, np.int16)
-        axes = principal_axes(round_rows(sample, center, scale).rows, short[-1] - 1)
-    for width, dtype in sorted(kinds, key=lambda kind: kind[0] * np.dtype(kind[1]).itemsize):
-        if width == full:
-            yield EuclideanCoder(some, dtype)
-        else:
-            # Turning the axes among themselves evens out their ranges, so all use the type's bits.
-            turned = fill_grid(dct(axes[: width - 1], axis=0, norm="ortho"))
-            yield EuclideanCoder(some, dtype, Projection(center, scale, turned))
+
+    def of_width(width: int, projection: Projection | None) -> Iterator[EuclideanCoder]:
+        yield EuclideanCoder(some, np.int16, projection)
+        if BYTE_DOT and width in _INT8_WIDTHS:
+            yield EuclideanCoder(some, np.int8, projection)
+
+    yield from of_width(sample.shape[1], None)
+    widths = [width for width in _SHORT_WIDTHS if shorten and 2 * width <= sample.shape[1]]
+    if not widths:
+        return
+    center, scale = _fit_grid(some, np.int16)
+    axes = principal_axes(round_rows(sample, center, scale).rows, widths[0] - 1)
+    for width in widths:
+        # Turning the axes among themselves evens out their ranges, so all use the type's bits.
+        turned = fill_grid(dct(axes[: width - 1], axis=0, norm="ortho"))
+        yield from of_width(width, Projection(center, scale, turned))
 
 
 def _fit_grid(sample: Array, dtype: Any) -> tuple[Floats, float]:

@@ -65,19 +65,23 @@ def principal_axes(grid: Array, count: int) -> Floats:
     for _ in range(2):
         along = product(fill_grid(axes), grid)
         along = along / np.maximum(np.abs(along).max(axis=1, keepdims=True), 1)
-        axes = _orthonormal(product(fill_grid(along), columns))
+        axes = product(fill_grid(along), columns).astype(np.float64, order="C")
+        _make_orthonormal(axes)
     return axes
 
 
-def _orthonormal(rows: Array) -> Floats:
+@kernel
+def _make_orthonormal(axes: Floats) -> None:
     """Apply Gram-Schmidt to whole-number rows. One that adds less than a unit becomes zero."""
-    axes = np.array(rows, dtype=np.float64, order="C")
-    for number, axis in enumerate(axes):
-        earlier = axes[:number]
-        axis -= np.einsum("i,ij", np.einsum("ij,j", earlier, axis), earlier)
-        length = np.sqrt(np.einsum("i,i", axis, axis))
-        axis *= 1 / length if length > 1 else 0
-    return axes
+    for number in range(len(axes)):
+        for other in range(number + 1):
+            along = 0.0
+            for i in range(axes.shape[1]):
+                along += axes[number, i] * axes[other, i]
+            if other == number:  # Taking this share of itself away leaves length 1, or nothing.
+                along = 1 - 1 / np.sqrt(along) if along > 1 else 1.0
+            for i in range(axes.shape[1]):
+                axes[number, i] -= along * axes[other, i]
 
 
 @kernel

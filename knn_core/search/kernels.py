@@ -56,7 +56,7 @@ def scan(
     indices: Ints,
     measured: Ints,
 ) -> None:
-    """Fill `distances` and `indices`, which start as `empty_rankings`.
+    """Fill `distances` and `indices`, which start as `empty_rankings` or with a nearer ceiling.
 
     `measured` counts each query's distances from 0. A query that is on course to measure more than
     `budget` is given up, and its count becomes -1.
@@ -64,7 +64,8 @@ def scan(
     panel_rows = points.panels.shape[2]
     limits = np.empty(len(queries.codes), np.int32)
     for query in range(len(limits)):
-        limits[query] = _ALL if query < len(distances) else _NONE
+        real = query < len(distances)  # The rest only fill up the last tile.
+        limits[query] = _limit(rule, distances[query, 0], queries, query) if real else _NONE
     hits, passing = np.empty(len(limits), np.int64), np.empty(len(limits), np.intp)
     for visit in range(len(points.order)):
         panel = points.order[visit]
@@ -73,17 +74,14 @@ def scan(
         allowed = 2 * unavoidable + budget * np.sqrt((visit + 1) / len(points.order))
         for place in range(_test_panel(points, panel, queries.codes, limits, hits, passing)):
             query = passing[place]
-            ranking = distances[query], indices[query]
             bits = hits[query]
             while bits:
                 row = panel * panel_rows + lowest_bit(bits)
                 bits &= bits - 1
                 if row < len(points.rows):
-                    _measure(rule, points, row, queries, query, *ranking)
+                    _measure(rule, points, row, queries, query, distances[query], indices[query])
                     measured[query] += 1
-            limits[query] = _limit(
-                rule, ranking[0][0], queries.offsets[query], queries.slacks[query]
-            )
+            limits[query] = _limit(rule, distances[query, 0], queries, query)
             if measured[query] > allowed:
                 limits[query], measured[query] = _NONE, -1
 
@@ -135,8 +133,8 @@ def _measure(
 
 
 @inlined
-def _limit(rule: Rule, farthest: float, offset: int, slack: float) -> int:
+def _limit(rule: Rule, farthest: float, queries: Queries, query: int) -> int:
     """Return the highest score that a point can have if it is no farther than `farthest`."""
-    radius = rule.gain * (np.sqrt(farthest) if rule.cosine else farthest) + slack
-    limit = (radius * radius / 2 if rule.squared else radius) - offset + 1
+    radius = rule.gain * (np.sqrt(farthest) if rule.cosine else farthest) + queries.slacks[query]
+    limit = (radius * radius / 2 if rule.squared else radius) - queries.offsets[query] + 1
     return int(limit) if limit < _ALL else _ALL

@@ -38,7 +38,7 @@ class ManhattanCoder:
 
 
 def manhattan_coders(sample: Array, shorten: bool) -> Iterator[ManhattanCoder]:
-    """Yield coders that suit rows like `sample`, from the shortest codes to the longest."""
+    """Yield coders that suit rows like `sample`, the widest first."""
     sample = sample.astype(np.float64)
     ranked = np.sort(sample[:256], axis=0)
     outliers = len(ranked) // 100
@@ -52,7 +52,7 @@ def manhattan_coders(sample: Array, shorten: bool) -> Iterator[ManhattanCoder]:
         pairs = _pair_up(columns)
         groupings.append(pairs[groupings[-1]])
         columns = np.add.reduceat(columns[np.argsort(pairs)], np.arange(0, len(columns), 2))
-    return (ManhattanCoder(low, span, groups) for groups in reversed(groupings))
+    return (ManhattanCoder(low, span, groups) for groups in groupings)
 
 
 def _pair_up(columns: Floats) -> Ints:

@@ -1,15 +1,17 @@
 """The distances of `Metric`, compiled, from one row of `points` to one row of `queries`."""
 
 import numpy as np
-from numba.extending import register_jitable
 
 from knn_core.arrays import Array, Floats
 from knn_core.search.bounds import SMALLEST
-from knn_core.search.compiling import inlined, kernel
+from knn_core.search.compiling import inlined, inlined_as_written, kernel
 from knn_core.search.vectors import BYTES_A_STEP, squared_byte_gaps
 
 WIDEST_BYTES = 2**15
 """Up to this many columns, a sum of squared differences of bytes fits int32."""
+
+WIDEST_IN_ORDER = 15
+"""Up to this many columns, sums are rounded as in SciPy, so all methods agree to the bit."""
 
 _EPSILON = 2.0**-52
 _BITS_OF_ONE, _BITS_OF_HUGE = float(1023 << 52), float(2046 << 52)
@@ -102,12 +104,12 @@ def _make_units(rows: Floats, factors: Floats) -> None:
 
 
 # These two are never reordered, so that a row is at exactly 0 from itself and from its multiples.
-@register_jitable(fastmath=False, error_model="numpy")  # type: ignore[untyped-decorator]
+@inlined_as_written
 def _over(value: float, divisor: float) -> float:
     return value / divisor
 
 
-@register_jitable(fastmath=False)  # type: ignore[untyped-decorator]
+@inlined_as_written
 def _times(value: float, factor: float) -> float:
     return value * factor
 
@@ -149,6 +151,8 @@ def squared_gaps(point: Array, query: Array) -> float:
         for i in range(steps * BYTES_A_STEP, len(point)):
             whole += (np.int32(point[i]) - np.int32(query[i])) ** 2
         return np.float64(whole)
+    if len(point) <= WIDEST_IN_ORDER:
+        return _add_in_order(point, query, squared=True)
     total = 0.0
     for i in range(len(point)):
         total += (np.float64(point[i]) - query[i]) ** 2
@@ -162,7 +166,18 @@ def _gaps(point: Array, query: Array) -> float:
         for i in range(len(point)):
             whole = np.int32(whole + abs(np.int32(np.int32(point[i]) - np.int32(query[i]))))
         return np.float64(whole)
+    if len(point) <= WIDEST_IN_ORDER:
+        return _add_in_order(point, query, squared=False)
     total = 0.0
     for i in range(len(point)):
         total += abs(np.float64(point[i]) - query[i])
+    return total
+
+
+@inlined_as_written
+def _add_in_order(point: Array, query: Array, squared: bool) -> float:
+    total = 0.0
+    for i in range(len(point)):
+        gap = abs(np.float64(point[i]) - query[i])
+        total += gap * gap if squared else gap
     return total

@@ -26,7 +26,7 @@ _TINY_WORK = 600_000  # Pairs times (columns + 10): about a quarter of a millise
 _WIDEST_COMPILED = 2**22  # Sums of codes must fit int32.
 _ALWAYS_TREE_COLUMNS, _EVER_TREE_COLUMNS = 4, 15
 # Work within these limits is light: it is over long before a compiler would be.
-_LIGHT_POINTS, _LIGHT_PAIRS, _LIGHT_NEIGHBORS_IN_PLANE = 20_000, 2_000_000, 10**7
+_LIGHT_POINTS, _LIGHT_PAIRS, _LIGHT_QUERIES_IN_PLANE = 20_000, 2_000_000, 100_000
 _LARGEST_BOX_TREE_K = 1024  # Its rankings take time in the square of k.
 _IMAGE_SET_CELLS = 2 * 10**7  # So many bytes get short codes at once, which take far less memory.
 _TRIAL_QUERIES = 32
@@ -64,7 +64,7 @@ class Planner:
         tiny = len(queries) * count * (width + 10) < _TINY_WORK
         if tiny or self._metric.name not in BOUNDED_METRICS or width > _WIDEST_COMPILED:
             return Direct(self._points, self._metric)
-        if width == 2 and count <= _LIGHT_POINTS and len(queries) * k < _LIGHT_NEIGHBORS_IN_PLANE:
+        if width == 2 and count <= _LIGHT_POINTS and len(queries) <= _LIGHT_QUERIES_IN_PLANE:
             return self._for_light_work(k, progress)
         if width > _EVER_TREE_COLUMNS:
             return self._scan_or_sweep(queries, k, progress)

@@ -1,27 +1,23 @@
 """Search in many dimensions: scan short codes, and measure only the points they cannot rule out."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from knn_core.arrays import Array, Floats, Ints, Progress
 from knn_core.metrics import Metric
 from knn_core.neighbors import Neighbors
 from knn_core.search import costs
-from knn_core.search.bounds import nearest_norm, reach
+from knn_core.search.bounds import reach
 from knn_core.search.codes import Coder
-from knn_core.search.euclidean import euclidean_coders
-from knn_core.search.grid import compare
 from knn_core.search.kernels import Points, Queries, Rule, scan
-from knn_core.search.manhattan import manhattan_coders
 from knn_core.search.measures import WIDEST_BYTES, as_unit_rows
 from knn_core.search.ranking import empty_rankings, nearest_first, spread_order
 from knn_core.search.storage import as_bytes, readable
 from knn_core.search.sweep import Sweep
 from knn_core.search.threads import map_blocks
 from knn_core.search.tiles import empty_panels, pack, pad
+from knn_core.search.trials import SAMPLE_ROWS, CodedSample, choose_coder, draw_sample
 
-_SAMPLE_ROWS, _TRIAL_QUERIES = 1024, 32
+_GUESSING_COLUMNS = 48  # In fewer, the distances that a guess spares cost less than it does.
 _ENCODED_CELLS = 2**19  # At a time: enough to repay the calls, and still within the CPU's cache.
 _BLOCK_TIME = 1e8  # The most nanoseconds between reports of progress.
 
@@ -56,6 +52,11 @@ class Scan:
         self._slack = floor * coder.scale + worst_error
         self._points = Points(points, factors, panels, offsets, spread_order(len(panels)))
         self._sweep = Sweep(points, metric)
+        self._sample = None
+        # Only codes with all the columns, in the metric's own norm, tell how far a point really is.
+        if metric.p == 2 and coder.width == width >= _GUESSING_COLUMNS and count >= SAMPLE_ROWS:
+            sample = draw_sample(points, min(SAMPLE_ROWS, count // 8), metric)
+            self._sample = CodedSample(sample, coder)
 
     def block_size(self, k: int) -> int:
         """Return the most queries to search at a time."""
@@ -84,10 +85,26 @@ class Scan:
 
     def search_within(self, queries: Array, k: int, budget: float) -> tuple[Neighbors, Ints]:
         """Search, and count each query's measured distances: -1 if it was given up as too many."""
+        found, measured = self._scan(queries, k, budget, self._sample)
+        too_short = (found.indices[:, -1] == len(self._points.rows)) & (measured >= 0)
+        if too_short.any():
+            again, measured[too_short] = self._scan(queries[too_short], k, budget, None)
+            found.distances[too_short], found.indices[too_short] = again
+        return found, measured
+
+    def _scan(
+        self, queries: Array, k: int, budget: float, sample: CodedSample | None
+    ) -> tuple[Neighbors, Ints]:
+        """With a `sample`, look only within a guessed distance. That may leave places unfilled."""
+        count = len(self._points.rows)
         rows, factors = self._readable(queries)
-        codes, offsets, errors = self.coder.encode_queries(rows)
-        coded = Queries(rows, factors, pad(codes), offsets, errors + self._slack)
-        found = empty_rankings(len(rows), k, len(self._points.rows))
+        codes = self.coder.encode_queries(rows)
+        coded = Queries(rows, factors, pad(codes.rows), codes.offsets, codes.errors + self._slack)
+        found = empty_rankings(len(rows), k, count)
+        if sample:
+            with np.errstate(over="ignore"):
+                guesses = sample.likely_radii(codes, k, count)[:, None] / self.coder.scale
+                found.distances[:, :k] = guesses**2 / 2 if self._rule.cosine else guesses
         measured = np.zeros(len(rows), np.intp)
         scan(self._rule, self._points, coded, k, float(budget), *found, measured)
         return nearest_first(found, k), measured
@@ -116,48 +133,3 @@ def build_scan(
     if len(rows) * pair_cost > costs.swept_query(rows, metric, len(queries)):
         return Sweep(rows, metric)
     return Scan(rows, metric, coder, progress)
-
-
-def choose_coder(rows: Array, metric: Metric, queries: Array, shorten: bool) -> tuple[Coder, float]:
-    """Try coders on a sample of `rows`. Return the best, and the time that it takes for a pair."""
-    size = min(len(rows), _SAMPLE_ROWS, max(256, 2**21 // rows.shape[1]))
-    sample = rows[np.random.default_rng(0).choice(len(rows), size, replace=False)]
-    # A few queries may be unlike the ones to come, and none lies far outside a range of bytes.
-    if len(queries) >= _TRIAL_QUERIES and rows.dtype != np.uint8:
-        trial_queries = queries[:: len(queries) // _TRIAL_QUERIES][:_TRIAL_QUERIES]
-    else:
-        trial_queries = sample[:_TRIAL_QUERIES]
-    if metric.name == "cosine":
-        sample, trial_queries = as_unit_rows(sample)[0], as_unit_rows(trial_queries)[0]
-    make_coders = euclidean_coders if nearest_norm(metric, (2, 1)) == 2 else manhattan_coders
-    coders: Iterator[Coder] = make_coders(sample, shorten and len(rows) > 2 * _SAMPLE_ROWS)
-    if size <= 2 * _TRIAL_QUERIES:  # Too few points for a trial.
-        return max(coders, key=_code_pair), 0.0
-    trials: list[tuple[Coder, float]] = []
-    for coder in coders:
-        if any(cost < _code_pair(coder) for _, cost in trials):
-            break  # These codes alone cost more than an earlier search, and the next are longer.
-        share = _share_measured(coder, sample[_TRIAL_QUERIES:], trial_queries, metric)
-        trials.append((coder, _code_pair(coder) + share * costs.measured_pair(rows, metric)))
-    return min(trials, key=lambda trial: trial[1])
-
-
-def _code_pair(coder: Coder) -> float:
-    return costs.code_pair(coder.width * np.dtype(coder.dtype).itemsize)
-
-
-def _share_measured(coder: Coder, sample: Array, queries: Array, metric: Metric) -> float:
-    """Estimate the share of all points that the codes let through in vain.
-
-    A query's nearest in the sample is about as far as its k-th is, on average, during a scan.
-    """
-    points, asked = coder.encode_points(sample), coder.encode_queries(queries)
-    scores = compare(asked.rows, pack(points.rows))[:, : len(sample)] + points.offsets
-    scores = scores + asked.offsets[:, None].astype(np.int64)
-    likeliest = sample[np.argpartition(scores, 3, axis=1)[:, :4]].astype(np.float64)
-    with np.errstate(over="ignore"):
-        nearest = np.linalg.norm(likeliest - queries[:, None], metric.p, axis=2).min(axis=1)
-        gain = 1 if metric.name == "cosine" else reach(metric, coder.norm, sample.shape[1]).gain
-        radii = gain * coder.scale * nearest + asked.errors + points.errors.max()
-        limits = radii**2 / 2 if coder.norm == 2 else radii
-    return float((scores <= limits[:, None]).mean()) - 1 / len(sample)

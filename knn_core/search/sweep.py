@@ -5,7 +5,7 @@ k, many ties, or values of such different sizes that no grid suits them.
 """
 
 from functools import cached_property
-from math import ceil
+from math import ceil, isqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -15,9 +15,10 @@ from knn_core.metrics import Metric
 from knn_core.neighbors import Neighbors
 from knn_core.search.bounds import VECTOR_METRICS
 from knn_core.search.compiling import inlined, kernel
-from knn_core.search.costs import tiles_pay
+from knn_core.search.costs import LARGEST_RANKING, tiles_pay
 from knn_core.search.direct import smallest
 from knn_core.search.measures import (
+    WIDEST_IN_ORDER,
     as_unit_rows,
     cosine_from,
     just_past,
@@ -39,6 +40,7 @@ from knn_core.search.tiles import (
     TILE_ROWS,
     pack,
     panel_shape,
+    tile_of_fused_squares,
     tile_of_gaps,
     tile_of_largest_gaps,
     tile_of_squares,
@@ -46,11 +48,9 @@ from knn_core.search.tiles import (
 from knn_core.search.vectors import lowest_bit, prefetch
 
 _BLOCK_CELLS = 2**16  # Of queries: 512 kB, which stay in a core's cache while the points go by.
-_LARGEST_RANKING = 128  # For more, an unsorted list that NumPy cuts back at times is quicker.
 _THREAD_CELLS = 2**20  # Of points: enough to repay starting a thread.
-_SAMPLE_STEP = 32
 _PREFETCH_BYTES = 64 * CACHE_LINE
-_TILES_IN_A_RUN = 4  # Of rows that follow each other, which the CPU fetches far faster.
+_RUNS = 200  # The points are read in so many stretches. Longer ones are fetched faster.
 
 
 class _Queries(NamedTuple):
@@ -116,12 +116,13 @@ class Sweep:
         in_tiles = self._metric.name in VECTOR_METRICS and tiles_pay(*rows.shape)
         panels = pack(rows) if in_tiles else np.empty((0, 0, 0, 0))
         asked = _Queries(float(self._metric.p), len(squares) > 0, rows, panels, squares)
-        if k <= _LARGEST_RANKING:
+        if k <= LARGEST_RANKING:
             return self._in_rankings(asked, k)
         limits = np.full(len(rows), np.inf)
         tiles = np.arange(0, len(self._points), TILE_ROWS)
-        if len(self._points) > 4 * _SAMPLE_STEP * k:  # Sorted points need a first limit.
-            limits = self._in_lists(asked, k, limits, tiles[::_SAMPLE_STEP].copy()).distances[:, -1]
+        step = isqrt(len(self._points) // k)  # This balances the sample against what it lets pass.
+        if step >= 4:  # Without a first limit, sorted points would all be listed.
+            limits = self._in_lists(asked, k, limits, tiles[::step].copy()).distances[:, -1]
         return self._in_lists(asked, k, limits.copy(), tiles)
 
     def _in_rankings(self, queries: _Queries, k: int) -> Neighbors:
@@ -158,7 +159,7 @@ class Sweep:
     @cached_property
     def _spread_tiles(self) -> Ints:
         """List the first row of each tile."""
-        run = TILE_ROWS * _TILES_IN_A_RUN
+        run = TILE_ROWS * ceil(len(self._points) / (TILE_ROWS * _RUNS))
         tiles = run * spread_order(ceil(len(self._points) / run))[:, None] + np.arange(
             0, run, TILE_ROWS
         )
@@ -226,7 +227,9 @@ def _measure_tile(
     """Fill `table[point, query]` with the distances. One past its limit may read too low."""
     panels, p = queries.panels, queries.p
     for panel in range(len(panels)):
-        if p == 2:
+        if p == 2 and tile.shape[1] > WIDEST_IN_ORDER:
+            tile_of_fused_squares(tile, 0, panels, panel, table)
+        elif p == 2:
             tile_of_squares(tile, 0, panels, panel, table)
         elif p == 1:
             tile_of_gaps(tile, 0, panels, panel, table)

@@ -95,7 +95,8 @@ def _storing(compare: Compare | None) -> Any:
 
 
 tile_of_codes = _storing(None)
-tile_of_squares = _storing(vectors.fuse_squared_gaps)
+tile_of_squares = _storing(vectors.add_squared_gaps)
+tile_of_fused_squares = _storing(vectors.fuse_squared_gaps)
 tile_of_gaps = _storing(vectors.add_gaps)
 tile_of_largest_gaps = _storing(vectors.keep_largest_gaps)
 

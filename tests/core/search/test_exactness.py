@@ -9,10 +9,11 @@ from knn_core.search import Index, threads
 from knn_core.search.bounds import VECTOR_METRICS
 from knn_core.search.box_tree import BoxTree
 from knn_core.search.direct import Direct, smallest
-from knn_core.search.scan import Scan, choose_coder
+from knn_core.search.scan import Scan
 from knn_core.search.storage import as_bytes, readable
 from knn_core.search.sweep import Sweep
 from knn_core.search.tree import Tree
+from knn_core.search.trials import CodedSample, choose_coder
 
 METRICS = {f"p={p}": get_metric(p=p) for p in (0.5, 1, 1.5, 2, 3, np.inf)}
 METRICS["cosine"] = get_metric("cosine")
@@ -221,9 +222,9 @@ def test_under_cosine_multiples_tie_and_so_do_rows_that_share_no_column(method):
 
 @pytest.mark.parametrize("name", ["euclidean", "manhattan", "chebyshev", "cosine"])
 @pytest.mark.parametrize("kind", ["gaussian", "sorted", "grid", "constant", "overflowing"])
-@pytest.mark.parametrize(("queries", "k"), [(2, 150), (45, 150), (45, 8), (45, 9)])
+@pytest.mark.parametrize(("queries", "k"), [(2, 300), (45, 300), (45, 8), (45, 9)])
 def test_the_sweep_in_tiles_and_in_lists(queries, k, kind, name, assert_exact):
-    rows = KINDS[kind](np.random.default_rng(8), (40_001 if queries == 2 else 3001, 5))
+    rows = KINDS[kind](np.random.default_rng(8), (5003, 5))
     points, metric = readable(rows[queries:]), get_metric(name)
     assert_exact(Sweep(points, metric).search(rows[:queries], k), rows[:queries], points, metric)
 
@@ -237,8 +238,27 @@ def test_the_sweep_shares_points_among_threads_and_keeps_the_order_of_ties(
 
 
 @pytest.mark.parametrize("name", ["euclidean", "manhattan", "chebyshev"])
-def test_in_the_plane_both_trees_give_the_bits_of_direct_search(name):
-    points, queries = np.random.default_rng(10).integers(-20, 20, (2, 900, 2)) / 10
-    expected = Direct(points, get_metric(name)).search(queries, 6)
-    for tree in Tree, BoxTree:
-        np.testing.assert_array_equal(tree(points, get_metric(name)).search(queries, 6), expected)
+@pytest.mark.parametrize("width", [2, 15])
+@pytest.mark.parametrize("method", ["tree", "box tree", "scan", "sweep"])
+def test_in_few_columns_every_method_gives_the_same_bits(method, width, name):
+    """Tenths make many distances that are equal but for rounding."""
+    points, queries = np.random.default_rng(10).integers(-20, 20, (2, 900, width)) / 10
+    search = METHODS[method][0](points, get_metric(name)).search
+    for some in queries[:1], queries:
+        expected = Direct(points, get_metric(name)).search(some, 6)
+        np.testing.assert_array_equal(search(some, 6), expected)
+
+
+@pytest.mark.parametrize("name", ["euclidean", "cosine"])
+def test_a_guess_spares_distances_and_a_wrong_one_costs_no_neighbor(
+    name, monkeypatch, assert_exact
+):
+    rows, metric = np.random.default_rng(11).normal(size=(8020, 64)), get_metric(name)
+    points, queries = rows[:8000], rows[8000:]
+    scan = build_scan(points, metric, queries)
+    guessed = scan.search_within(queries, 50, np.inf)[1]
+    guess = CodedSample.likely_radii
+    monkeypatch.setattr(CodedSample, "likely_radii", lambda *given: 0.97 * guess(*given))
+    found, measured = scan.search_within(queries, 50, np.inf)
+    assert_exact(found, queries, points, metric)
+    assert measured.max() > 1.5 * guessed.mean()

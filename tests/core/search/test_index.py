@@ -166,7 +166,7 @@ def test_many_threads_may_share_a_fresh_index(shape):
     expected = Index(index.points).search(queries, 12)
     with ThreadPoolExecutor(12) as pool:
         for k, found in enumerate(pool.map(lambda k: index.search(queries, k), range(1, 13)), 1):
-            np.testing.assert_array_equal(found, expected.first(k))
+            np.testing.assert_allclose(found, expected.first(k), rtol=1e-14)
 
 
 def test_a_search_finishes_while_another_is_under_way():
