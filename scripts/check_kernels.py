@@ -65,7 +65,7 @@ def check_assembly() -> None:
     for signature, assembly in scan.inspect_asm().items():
         code_type = signature[1][kernels.Points._fields.index("panels")].dtype.name
         report_instructions(f"scan of {code_type}", by_type[code_type], assembly)
-    compiled: dict[str, Any] = {"Sweep": sweep._list_nearer, "BoxTree": box_tree._search}
+    compiled: dict[str, Any] = {"Sweep": sweep._sweep, "BoxTree": box_tree._search}
     for title, function in compiled.items():
         report_instructions(title, floats, function.inspect_asm(function.signatures[0]))
 

@@ -11,6 +11,8 @@ from knn_core.neighbors import Neighbors
 from knn_core.search.bounds import nearest_norm, reach
 from knn_core.search.direct import BLOCK_CELLS, Direct, smallest
 
+_WIDEST_IN_ORDER = 4  # In more columns the tree adds squares in an order of its own.
+
 
 def tree_pays(count: int, k: int, metric: Metric) -> bool:
     """Say whether a tree finds k of `count` points sooner than measuring them all."""
@@ -74,7 +76,7 @@ class Tree:
         distances = apart[:, :k].copy()
         # In the tree's own norm, only a query with ties needs its points put in order.
         again: Ints | slice = slice(None)
-        if self._metric.name not in ("cosine", "minkowski"):
+        if self._metric.name not in ("cosine", "minkowski") and self._tree.m <= _WIDEST_IN_ORDER:
             again = np.flatnonzero((apart[:, 1:] == apart[:, :-1]).any(axis=1))
         distances[again], rows[again, :k] = self._measure(queries[again], rows[again], k)
         last = np.sqrt(distances[:, -1]) if self._metric.name == "cosine" else distances[:, -1]
