@@ -14,6 +14,7 @@ from benchmarks.harness import ROOT, Server, serve
 from benchmarks.load.client import Tab, new_tab, visit
 from benchmarks.load.users import PAGES
 from knn_core.images import METHODS
+from knn_explorer.server.budget import RECONNECT, TICK
 from knn_explorer.server.memory import LIMIT_VARIABLE
 
 BUDGET = {LIMIT_VARIABLE: "690"}
@@ -118,9 +119,11 @@ async def variance(server: Server) -> None:
 
 
 def course_addresses() -> list[str]:
-    """Return every view that the teaching guide links to."""
+    """Return every view that the teaching guide links to, at its stop and without it."""
     guide = (ROOT / "docs" / "teaching.md").read_text("utf-8")
-    return list(dict.fromkeys(re.findall(r"\]\(http://localhost:8501/(\S+?)\)", guide)))
+    links = re.findall(r"\]\(http://localhost:8501/(\S+?)\)", guide)
+    views = [view for link in links for view in (link, re.sub(r"&stop=[^&]*", "", link))]
+    return list(dict.fromkeys([*views, "draw", "your_data", "lab"]))
 
 
 async def course(server: Server) -> None:
@@ -138,8 +141,11 @@ async def measure(names: Sequence[str]) -> None:
     """Run cases one after another on one server, so that each meets what the last left behind."""
     print("| Action | Peak MB | Seconds |\n| --- | --- | --- |")
     with serve(env=BUDGET) as server:
-        await visit(server.url, *dict.fromkeys(PAGES))
-        print(f"| Warm, after the main pages | {server.megabytes():.0f} | |", flush=True)
+        with server.watching_memory() as peak:
+            await visit(server.url, *dict.fromkeys(PAGES))
+        print(f"| Opening the main pages | {peak.megabytes:.0f} | |")
+        await asyncio.sleep(RECONNECT + 2 * TICK)  # By then the server has tidied up.
+        print(f"| Warm, at rest | {server.megabytes():.0f} | |", flush=True)
         for name in names or CASES:
             start = perf_counter()
             with server.watching_memory() as peak:
