@@ -45,24 +45,28 @@ def show() -> None:
     unseen.note_control(DISTORTION)
     chosen = DISTORTION.value
     picture, answer = picture_and_answer()
+    errors: dict[str, float] = {}
     with picture, st.container(gap=None):
-        curves, undistorted = _measure(chosen)
+        if chosen == UNDISTORTED:
+            errors = jobs.in_turn(METHODS, error_of)
+        is_waiting = chosen == UNDISTORTED and len(errors) < len(METHODS)
+        curves = {} if is_waiting else jobs.in_turn(STEPS, curves_of)
     accuracy = {
         name: {step: float(curves[step][name][HALFWAY]) for step in curves} for name in DISTORTIONS
     }
-    accuracy[UNDISTORTED] = undistorted
+    accuracy[UNDISTORTED] = {step: float(curves[step]["shift"][0]) for step in curves}
     with picture:
         _show_table({} if answer_is_hidden() else accuracy, chosen)
     if answer_is_hidden():
         return
     with answer:
-        if len(accuracy[chosen]) < len(STEPS):
-            statement("verdict", "Measuring each step in turn.")
-        elif chosen == UNDISTORTED:
-            _show_errors(undistorted)
-        else:
+        if len(errors) == len(METHODS):
+            _show_errors(errors)
+        elif len(curves) == len(STEPS):
             statement("verdict", *finding(chosen, accuracy[chosen]))
             _show_curves(chosen, {step: curves[step][chosen] for step in curves})
+        else:
+            statement("verdict", "Measuring each step in turn.")
         try_this("Choose each row. Is there a step that helps in all of them?")
     _explain_steps()
 
@@ -95,31 +99,19 @@ def curves_of(step: str) -> dict[str, Floats] | None:
     return image_sets.from_model("robustness", step, setup, shared_mnist(), label, measure)
 
 
-def undistorted_accuracy(step: str) -> float | None:
-    """Return a step's accuracy on all test images. MNIST's are centered already."""
+def error_of(name: str) -> float | None:
+    """Return the share of all test images that a method gets wrong, once it has been measured."""
     (_, labels), (_, truth) = shared_mnist()
-    name = STEPS[step].method
     table, method = image_sets.test_table(Setup(method=name), shared_mnist()), METHODS[name]
     if table is None:
         return None
     outcome = vote(table.first(method.k), labels, len(DIGITS), VoteRule(method.weights))
-    return float((outcome.winner == truth).mean())
+    return float((outcome.winner != truth).mean())
 
 
 @cached(idle_seconds=60)
 def _sample(distortion: str) -> Pixels:
     return distorted_sample(shared_mnist()[1][0], distortion)
-
-
-def _measure(chosen: str) -> tuple[dict[str, dict[str, Floats]], dict[str, float]]:
-    """Return what is known so far. One job runs at a time, and the chosen row's come first."""
-    if chosen == UNDISTORTED:
-        undistorted = jobs.in_turn(STEPS, undistorted_accuracy)
-        is_complete = len(undistorted) == len(STEPS)
-        return jobs.in_turn(STEPS, curves_of) if is_complete else {}, undistorted
-    curves = jobs.in_turn(STEPS, curves_of)
-    is_complete = len(curves) == len(STEPS)
-    return curves, jobs.in_turn(STEPS, undistorted_accuracy) if is_complete else {}
 
 
 def _row_title(name: str) -> str:
@@ -163,32 +155,30 @@ def _show_curves(name: str, curves: Mapping[str, Floats]) -> None:
     )
 
 
-def _show_errors(accuracy: Mapping[str, float]) -> None:
-    errors = {name: round(100 * (1 - accuracy[name]), 2) for name in METHODS}
+def _show_errors(errors: Mapping[str, float]) -> None:
     lowest = min(errors.values())
     best = [name for name in errors if errors[name] == lowest]
     statement(
         "verdict",
-        f"Pixels get {errors['pixels']:.2f}% of the test images wrong. "
-        f"The lowest error is {lowest:.2f}%: {_named(best).lower()}.",
-        f"Pixels vote at k = {METHODS['pixels'].k}. The others have their own k, and their votes "
-        "are weighted by distance. The MNIST page starts with equal votes.",
+        f"Of all {len(shared_mnist()[1][1]):,} test images, pixels get {errors['pixels']:.2%} "
+        f"wrong. The lowest error is {lowest:.2%}: {_named(best).lower()}.",
+        f"Pixels use k = {METHODS['pixels'].k}. The others have their own k, and votes weighted by "
+        "distance. The MNIST page starts with equal votes.",
     )
     lines = ["| Method | k | Votes | Error | Published |", "| --- | --: | --- | --: | --: |"]
     for name, method in METHODS.items():
         votes = "weighted" if method.weights == "distance" else "equal"
         published = "" if method.published_error is None else f"{method.published_error:.2f}%"
         lines.append(
-            f"| {method.title} | {method.k} | {votes} | {errors[name]:.2f}% | {published} |"
+            f"| {method.title} | {method.k} | {votes} | {errors[name]:.2%} | {published} |"
         )
     st.markdown("\n".join(lines))
 
 
 def _explain_steps() -> None:
     st.caption(
-        "▲ helps and ▼ harms, against the step before. Tangent distance and deformation each "
-        f"follow deskewing. Distortions are tried on {SAMPLE} test images, and “No distortion” "
-        f"on all {len(shared_mnist()[1][1]):,}."
+        f"Accuracy on {SAMPLE} test images. ▲ helps and ▼ harms, against the step before. Tangent "
+        "distance and deformation each follow deskewing. The learned method stands alone."
     )
     with st.expander("What each step does"):
         for name, step in STEPS.items():
