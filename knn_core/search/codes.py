@@ -6,11 +6,15 @@ from knn_core.arrays import Array, Floats
 
 
 class Codes(NamedTuple):
-    """A row of integers, an int32 offset and an error for each row that was coded."""
+    """A row of integers, an int32 offset and an error for each row that was coded.
+
+    `rests` holds the length of what a short Euclidean code leaves out of its row.
+    """
 
     rows: Array
     offsets: Array
     errors: Floats
+    rests: Floats | float = 0.0
 
 
 class Coder(Protocol):

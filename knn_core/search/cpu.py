@@ -1,8 +1,8 @@
 """What the CPU that Numba compiles for can do. `NUMBA_CPU_NAME` and `_FEATURES` can narrow it."""
 
-from numba.core.registry import cpu_target
+import numba  # Not a submodule first: two threads that import at once would then deadlock.
 
-_triple, _name, _flags = cpu_target.target_context.codegen().magic_tuple()
+_triple, _name, _flags = numba.core.registry.cpu_target.target_context.codegen().magic_tuple()
 _features = {flag[1:] for flag in _flags.split(",") if flag.startswith("+")}
 
 IS_ARM = _triple.startswith(("aarch64", "arm64"))

@@ -50,36 +50,38 @@ class EuclideanCoder:
 
     def encode_points(self, rows: Array) -> Codes:
         """Return the codes. An offset is half a code's squared length, less what the bias adds."""
-        codes, offsets, errors = self._encode(rows)
-        if self.dtype == np.int8:
-            offsets -= INT8_BIAS * np.einsum("ij->i", codes, dtype=np.int32)
-        return Codes(codes, offsets, errors)
+        codes = self._encode(rows)
+        if self.dtype != np.int8:
+            return codes
+        sums = np.einsum("ij->i", codes.rows, dtype=np.int32)
+        return codes._replace(offsets=codes.offsets - INT8_BIAS * sums)
 
     def encode_queries(self, rows: Array) -> Codes:
         """Return the codes negated: half a squared distance is both offsets minus the product."""
-        codes, offsets, errors = self._encode(rows)
-        codes = -codes
+        codes = self._encode(rows)
+        negated = -codes.rows
         if self.dtype == np.int8:
-            codes = (codes.view(np.uint8) + INT8_BIAS).view(np.int8)
-        return Codes(codes, offsets, errors)
+            negated = (negated.view(np.uint8) + INT8_BIAS).view(np.int8)
+        return codes._replace(rows=negated)
 
     def _encode(self, rows: Array) -> Codes:
         short, moved = self._project(rows)
         codes, squares, errors = round_rows(short, self._center, self._stretch, self.dtype)
-        return Codes(codes, squares // 2, errors + moved * self._stretch + _FLOAT_ERROR)
+        rests = short[:, -1] * self._stretch if self._projection else 0.0
+        return Codes(codes, squares // 2, errors + moved * self._stretch + _FLOAT_ERROR, rests)
 
     def _project(self, rows: Array) -> tuple[Array, Floats | float]:
         return self._projection.apply(rows) if self._projection else (rows, 0.0)
 
 
 def euclidean_coders(sample: Array, shorten: bool) -> Iterator[EuclideanCoder]:
-    """Yield coders that suit rows like `sample`. The widest come first, and int16 before int8."""
-    some = sample[:256]  # Enough to find the range of the values.
+    """Yield coders that suit rows like `sample`. The widest come first, and int8 before int16."""
+    some = sample[:128]  # Enough to find the range of the values.
 
     def of_width(width: int, projection: Projection | None) -> Iterator[EuclideanCoder]:
-        yield EuclideanCoder(some, np.int16, projection)
         if BYTE_DOT and width in _INT8_WIDTHS:
             yield EuclideanCoder(some, np.int8, projection)
+        yield EuclideanCoder(some, np.int16, projection)
 
     yield from of_width(sample.shape[1], None)
     widths = [width for width in _SHORT_WIDTHS if shorten and 2 * width <= sample.shape[1]]

@@ -18,7 +18,7 @@ from knn_core.search.tiles import empty_panels, pack, pad
 from knn_core.search.trials import SAMPLE_ROWS, CodedSample, choose_coder, draw_sample
 
 _GUESSING_COLUMNS = 48  # In fewer, the distances that a guess spares cost less than it does.
-_ENCODED_CELLS = 2**19  # At a time: enough to repay the calls, and still within the CPU's cache.
+_ENCODED_BYTES = 2**22  # At a time: enough to repay the calls, and still within the CPU's cache.
 _BLOCK_TIME = 1e8  # The most nanoseconds between reports of progress.
 
 
@@ -43,18 +43,18 @@ class Scan:
             rows = points[block]
             if cosine:
                 rows, factors[block] = as_unit_rows(rows)
-            codes, offsets[block], errors = coder.encode_points(rows)
+            codes, offsets[block], errors, _ = coder.encode_points(rows)
             pack(codes, panels[some_panels])
             return float(errors.max())
 
-        at_a_time = max(1, _ENCODED_CELLS // (panel_rows * width))
+        cell_bytes = 8 if cosine else max(4, points.itemsize)
+        at_a_time = max(1, _ENCODED_BYTES // (panel_rows * width * cell_bytes))
         worst_error = max(map_blocks(encode, len(panels), at_a_time, progress))
         self._slack = floor * coder.scale + worst_error
         self._points = Points(points, factors, panels, offsets, spread_order(len(panels)))
         self._sweep = Sweep(points, metric)
         self._sample = None
-        # Only codes with all the columns, in the metric's own norm, tell how far a point really is.
-        if metric.p == 2 and coder.width == width >= _GUESSING_COLUMNS and count >= SAMPLE_ROWS:
+        if metric.p == 2 and width >= _GUESSING_COLUMNS and count >= SAMPLE_ROWS:
             sample = draw_sample(points, min(SAMPLE_ROWS, count // 8), metric)
             self._sample = CodedSample(sample, coder)
 
@@ -67,7 +67,7 @@ class Scan:
             min(
                 1024,
                 int(_BLOCK_TIME / query_time),
-                int(__import__("os").environ.get("B", 2**19)) // max(k, rows.shape[1]),
+                2**19 // max(k, rows.shape[1]),
             ),
         )
 

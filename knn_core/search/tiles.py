@@ -8,6 +8,7 @@ A panel holds its rows side by side, so that one vector has a few columns of sev
 `panels[panel, step, row, column]`. `pack` makes them.
 """
 
+from functools import cache
 from math import ceil
 from typing import Any
 
@@ -38,6 +39,7 @@ INT8_BIAS = 0 if IS_ARM else 128
 """x86 multiplies unsigned bytes by signed ones, so rows of int8 meet a panel with this added."""
 
 
+@cache
 def panel_shape(dtype: Any) -> tuple[int, int]:
     """Return the rows in a panel of this type, and the columns in each step along it."""
     kind = np.dtype(dtype)
