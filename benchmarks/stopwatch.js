@@ -35,3 +35,37 @@ window.stopwatch = async (selector, fromPress) => {
   }
   return last() - (fromPress ? window.pressed : input);
 };
+
+// Starts to note when an element's attribute or text takes a new value. `null` names the text.
+window.countChanges = (element, attribute) => {
+  const read = () => (attribute ? element.getAttribute(attribute) : element.textContent);
+  const times = (element.changeTimes = []);
+  let last = read();
+  const options = { subtree: true, childList: true, characterData: true, attributes: true };
+  new MutationObserver(() => {
+    if (read() !== last) times.push(performance.now());
+    last = read();
+  }).observe(element, options);
+};
+
+// Drags a slider's thumb across its track, a step for each frame. Returns when the drag began and
+// ended, and when its value changed. The real mouse is already down on it.
+window.sweep = async (slider, milliseconds) => {
+  const { left, width, top } = slider.getBoundingClientRect();
+  countChanges(slider, "aria-valuenow");
+  const start = performance.now();
+  for (let part = 0; part < 1; part = (performance.now() - start) / milliseconds) {
+    const at = { clientX: left + part * width, clientY: top, pointerId: 1, buttons: 1 };
+    slider.dispatchEvent(new PointerEvent("pointermove", { ...at, bubbles: true, composed: true }));
+    await new Promise(requestAnimationFrame);
+  }
+  return [start, performance.now(), slider.changeTimes];
+};
+
+// Holds back each message to the server, as a slow network would.
+window.delayMessages = (milliseconds) => {
+  const send = WebSocket.prototype.send;
+  WebSocket.prototype.send = function (message) {
+    setTimeout(() => send.call(this, message), milliseconds);
+  };
+};

@@ -37,6 +37,9 @@ from knn_explorer.ui.components.plane import Backdrop, Gesture, Key, Overlay, pl
 TEXTBOOK = (EUCLIDEAN, MAJORITY)
 CLASS_KEYS = Key("classes")
 _REGION_KEYS = (Key("shade", "close to clear vote"), Key("line", "boundary"), Key("stripes", "tie"))
+# Where the marker starts: on a split vote, with its neighbors in clear view.
+USUAL_QUERY = (1.6, -0.3)
+_FIRST_QUERIES = {"grid": (2.5, 2.7), "iris": (6.22, 2.97), "circles": (2.4, -1.6)}
 
 made = cached()(make_scene)
 
@@ -48,7 +51,7 @@ def current_scene() -> Scene:
 
 def current_query(scene: Scene) -> Floats:
     """Return the position that the user asks about."""
-    start = {"grid": (2.5, 2.7), "iris": (6.22, 2.97)}.get(DATA.value, (1.6, -0.3))
+    start = _FIRST_QUERIES.get(DATA.value, USUAL_QUERY)
     return np.array(scene.bounds.clip(*(QUERY.value or start)))
 
 

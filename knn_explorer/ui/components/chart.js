@@ -19,12 +19,11 @@ function logTicks(low, high, count) {
   return choices.find((ticks) => ticks.length <= count) ?? choices.at(-1);
 }
 
-function written(axis, value, decimals) {
+function written(axis, value) {
   const named = axis.ticks?.find(([at]) => at === value);
   if (named) return named[1];
   if (!axis.percent) return value.toLocaleString("en", { maximumSignificantDigits: value >= 1000 ? 7 : 3 });
-  const digits = decimals ? { minimumFractionDigits: decimals } : { maximumFractionDigits: 2 };
-  return value.toLocaleString("en", { style: "percent", ...digits });
+  return value.toLocaleString("en", { style: "percent", maximumFractionDigits: 2 });
 }
 
 // Returns an axis's ticks, and the function that gives a value's share of its length.
@@ -69,7 +68,7 @@ export default component((root) => {
         svg("path", { d: "M2 4H22", ...stroke(each) }));
       const button = html("button", { type: "button", "aria-pressed": !switchedOff.has(each.name), onclick },
         sample, html("span", {}, each.name), 
-        data.reads !== false && html("b", { "data-series": each.name }));
+        each.readings && html("b", { "data-series": each.name }));
       return button;
     }));
   }
@@ -84,7 +83,7 @@ export default component((root) => {
     const [left, right, top, bottom] = [(1.9 + 0.55 * widest) * em, width - 1.7 * em, 0.6 * em, height - 2.7 * em];
     const xAxis = fitAxis(data.x, data.series.flatMap(({ x }) => x), Math.max(3, (right - left) / (3.2 * em)), 0);
     const x = (value) => left + xAxis.share(value) * (right - left);
-    const y = (value) => Math.min(bottom, Math.max(top, bottom - yAxis.share(value) * (bottom - top)));
+    const y = (value) => Math.min(2 * height, bottom - yAxis.share(value) * (bottom - top));
     place = { x, y, top, bottom, left, right, em };
     const path = (xs, heights) => xs.map((at, i) => `${x(at).toFixed(1)} ${y(heights[i]).toFixed(1)}`);
 
@@ -100,14 +99,18 @@ export default component((root) => {
       parts.push(svg("path", { class: "grid", d: `M${x(tick)} ${top}V${bottom}` }),
         text(x(tick), bottom + 1.15 * em, "middle", written(data.x, tick)));
     }
+    // An inner picture cuts off what leaves the axes.
+    const box = { x: 0, y: top - 0.4 * em, width, height: bottom - top + 0.8 * em };
+    const inside = svg("svg", { ...box, viewBox: Object.values(box).join(" ") });
+    parts.push(inside);
     for (const each of visible().filter(({ band }) => band)) {
       const outline = [...path(each.x, each.band[0]), ...path(each.x, each.band[1]).reverse()];
-      parts.push(svg("path", { class: "band", d: `M${outline.join("L")}z`, fill: each.color }));
+      inside.append(svg("path", { class: "band", d: `M${outline.join("L")}z`, fill: each.color }));
     }
     for (const each of visible()) {
-      parts.push(svg("path", { d: `M${path(each.x, each.y).join("L")}`, ...stroke(each) }));
+      inside.append(svg("path", { d: `M${path(each.x, each.y).join("L")}`, ...stroke(each) }));
       if (!each.dots) continue;
-      parts.push(...each.x.map((at, i) => svg("circle", { cx: x(at), cy: y(each.y[i]), r: 0.27 * em, fill: each.color })));
+      inside.append(...each.x.map((at, i) => svg("circle", { cx: x(at), cy: y(each.y[i]), r: 0.27 * em, fill: each.color })));
     }
     for (const [title, at] of data.marks) {
       const side = x(at) > left + 0.6 * (right - left) ? -1 : 1;
@@ -124,7 +127,6 @@ export default component((root) => {
   function drawCursor() {
     if (!place) return;
     const at = hovered ?? data.cursor ?? null;
-    const isRead = hovered !== null || data.reads;
     set(picture, { "data-cursor": data.cursor });
     const parts = [];
     if (at !== null) {
@@ -132,7 +134,7 @@ export default component((root) => {
     }
     for (const each of at === null ? [] : visible()) {
       const index = each.x.indexOf(at);
-      if (index < 0) continue;
+      if (index < 0 || place.y(each.y[index]) < place.top - 1) continue;
       const center = { cx: place.x(at), cy: place.y(each.y[index]) };
       parts.push(svg("circle", { class: "at", ...center, r: 0.36 * place.em, fill: each.color }));
     }
@@ -140,8 +142,7 @@ export default component((root) => {
     moving.replaceChildren(...parts);
     for (const reading of legend.querySelectorAll("b")) {
       const each = data.series.find(({ name }) => name === reading.dataset.series);
-      const value = isRead ? each.y[each.x.indexOf(at)] : undefined;
-      reading.textContent = value === undefined ? "" : written(data.y, value, value > 0.999 && value < 1 ? 2 : 1);
+      reading.textContent = each.readings[each.x.indexOf(at)] ?? "";
     }
   }
 
@@ -176,7 +177,7 @@ export default component((root) => {
 
   return (next) => {
     data = next;
-    const look = JSON.stringify([data.series, data.x, data.y, data.marks, data.heights, data.reads]);
+    const look = JSON.stringify([data.series, data.x, data.y, data.marks, data.heights]);
     set(picture, { "aria-label": data.alt, class: data.choices ? "plot chooses" : "plot" });
     if (look !== drawn) {
       drawn = look;

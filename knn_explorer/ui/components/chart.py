@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from knn_explorer.ui.components import bridge
+from knn_explorer.ui.components.verdict import amount
+from knn_explorer.ui.percent import percent
 
 _DIGITS = 6  # Enough for any screen, and a third of what a float takes in JSON.
 
@@ -30,6 +32,7 @@ class Axis:
 
     Attributes:
         percent: Whether values are shares, to be written as percentages.
+        decimals: Those of a percentage that is read off a curve.
         ticks: Titles by value, in place of round numbers. With these, values can be categories.
         ends: What to write at the low and the high end of a horizontal axis, inside the chart.
     """
@@ -37,6 +40,7 @@ class Axis:
     title: str
     log: bool = False
     percent: bool = False
+    decimals: int = 1
     low: float | None = None
     high: float | None = None
     ticks: Sequence[tuple[float, str]] | None = None
@@ -49,7 +53,7 @@ class Cursor(NamedTuple):
     Attributes:
         value: The slider's value now.
         places: The x of each value that the slider can come to.
-        reads: Whether the legend gives each curve's value there. It always does under a mouse.
+        reads: Whether the legend gives each curve's value there.
     """
 
     setting_key: str
@@ -77,6 +81,7 @@ def chart(
                 **each._asdict(),
                 "x": _short(each.x),
                 "y": _short(each.y),
+                "readings": _readings(each.y, y) if not cursor or cursor.reads else None,
                 "band": each.band and [_short(edge) for edge in each.band],
             }
             for each in series
@@ -90,10 +95,14 @@ def chart(
     ahead = None
     if cursor:
         places: dict[object, float] = {value: float(at) for value, at in cursor.places.items()}
-        data |= {"cursor": places[cursor.value], "reads": cursor.reads}
-        data["choices"] = list(places.items())
+        data |= {"cursor": places[cursor.value], "choices": list(places.items())}
         ahead = bridge.Ahead(cursor.setting_key, {to: {"cursor": at} for to, at in places.items()})
     bridge.mount("chart", key, data, ahead)
+
+
+def _readings(values: ArrayLike, axis: Axis) -> list[str]:
+    numbers = np.asarray(values).tolist()
+    return [percent(each, axis.decimals) if axis.percent else amount(each) for each in numbers]
 
 
 def _short(values: ArrayLike) -> list[float]:

@@ -144,6 +144,7 @@ export default component((root, channel) => {
     if (look !== painted && isLoaded) {
       painted = look;
       paintBackdrop(canvas, backdrop, ...images);
+      set(canvas, { "data-painted": backdropId });
     }
     paintOverlay(overlay, backdrop, data, width);
     pin.style.setProperty("--turn", `${freeSide(backdrop, data, width)}rad`);

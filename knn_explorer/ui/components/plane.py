@@ -48,7 +48,8 @@ class Backdrop:
     """What stays still while the query moves. Keep the object, and a drag will not resend it.
 
     `image` is a data URL that fills `bounds`. So is `boundary`, whose opaque pixels are drawn in
-    the text's color. `colors` replaces the classes' usual colors.
+    the text's color. `colors` replaces the classes' usual colors. `faded` points let
+    what is behind them show.
     """
 
     points: Floats
@@ -60,6 +61,7 @@ class Backdrop:
     curves: Sequence[Curve] = ()
     colors: Sequence[str] = ()
     boundary: str | None = None
+    faded: bool = False
     tested: Tested | None = None
     legend: Sequence[Key] = ()
     id: str = field(default_factory=lambda: uuid.uuid4().hex, init=False)
@@ -79,6 +81,7 @@ class Backdrop:
             "image": self.image,
             "curves": [(_places(at, self.bounds), *look) for at, *look in self.curves],
             "boundary": self.boundary,
+            "faded": self.faded or self.tested is not None,
             "tested": self.tested
             and [
                 _places(self.tested.points, self.bounds),

@@ -60,7 +60,7 @@ function paintPoints(pen, places, labels, styles, size, zoom, draw) {
   places.forEach(([x, y], row) => pen.drawImage(stamps[labels[row]], x * zoom - half, y * zoom - half));
 }
 
-function paintAllPoints(pen, { points, labels, styles, tested }, width, theme) {
+function paintAllPoints(pen, { points, labels, styles, faded, tested }, width, theme) {
   const zoom = (width / WIDTH) * devicePixelRatio;
   const solid = (ink, shape, color) => {
     Object.assign(ink, { fillStyle: color, strokeStyle: theme.backgroundColor, lineWidth: 0.4 });
@@ -79,7 +79,7 @@ function paintAllPoints(pen, { points, labels, styles, tested }, width, theme) {
   };
   pen.save();
   pen.resetTransform();
-  pen.globalAlpha = tested ? 0.3 : 1;
+  pen.globalAlpha = faded ? 0.3 : 1;
   paintPoints(pen, points, labels, styles, pointSize(points.length, width) * devicePixelRatio, zoom, solid);
   pen.globalAlpha = 1;
   if (tested) {

@@ -52,7 +52,7 @@ def show() -> None:
         statement("verdict", said.text, said.note)
         with st.container(key="beside-chart"):
             plane("bayes", backdrop, label="The regions of the Bayes classifier.", live=False)
-    try_this("Raise the noise. The floor rises, and no amount of data gets under it.")
+        try_this("Raise the noise. The floor rises, and no amount of data gets under it.")
 
 
 def _finding(limit: BayesLimit, has_limits: bool) -> Said:

@@ -45,8 +45,9 @@ def show() -> None:
     k_place = _controls()
     on_plane = SOURCE.value == "plane"
     picture, answer = picture_and_answer()
-    below, beside = picture_and_answer()
     verdict, regions = answer.container(), answer.container(key="beside-chart")
+    options = answer.container()
+    below, beside = picture_and_answer()
     places = _Places(k_place, picture, verdict, regions, below)
     if "answer" in hidden():
         _unanswered(places, on_plane)
@@ -54,11 +55,11 @@ def show() -> None:
     with picture, st.container(gap=None):
         found = measuring.comparison(on_plane) if COMPARE.value else measuring.curves(on_plane)
     _live(places, on_plane, found)
+    with options, st.container(horizontal=True, vertical_alignment="center"):
+        controls.toggle(COMPARE)
+        if found:
+            _download(found)
     with beside:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            controls.toggle(COMPARE)
-            if found:
-                _download(found)
         try_this("Training error is lowest at k = 1. Why is that no reason to choose it?")
 
 
@@ -124,7 +125,8 @@ def _show_curves(
         test_error = percent(1 - float(curves.test[best - 1]), decimals)
         method += f" Its test error is {test_error}."
     with places.chart:
-        _chart(series, Cursor(K.key, k, {each: each for each in ks}), {f"best: k = {best}": best})
+        cursor = Cursor(K.key, k, {each: each for each in ks})
+        _chart(series, cursor, decimals, {f"best: k = {best}": best})
     with places.verdict:
         note = f"k = {best} was chosen {method}"
         said = {each: Said(findings.advice(validation, each, decimals), note) for each in ks}
@@ -140,7 +142,7 @@ def _show_comparison(
         line = _error_line(name, run.mean, COLORS[metric], plotted=[*ks, run.best_k])
         series.append(line._replace(dash="dot") if weighting else line)
     with places.chart:
-        _chart(series, Cursor(K.key, k, {each: each for each in ks}, reads=False), {})
+        _chart(series, Cursor(K.key, k, {each: each for each in ks}, reads=False), decimals, {})
     with places.verdict:
         said = findings.winners(runs, decimals)
         statement("verdict", said.text, said.note)
@@ -157,12 +159,12 @@ def _error_line(
     return Series(name, ks, errors, color, band=(errors - spread[ks - 1], errors + spread[ks - 1]))
 
 
-def _chart(series: list[Series], cursor: Cursor, marks: Mapping[str, float]) -> None:
+def _chart(series: list[Series], cursor: Cursor, decimals: int, marks: Mapping[str, float]) -> None:
     chart(
         "curves",
         series,
         Axis("k (log scale)", log=True, ends=("← overfit", "underfit →")),
-        Axis("Error", percent=True, low=0),
+        Axis("Error", percent=True, decimals=decimals, low=0),
         alt="Error against k. A small k overfits, and a large k underfits.",
         height=30,
         phone_height=17,

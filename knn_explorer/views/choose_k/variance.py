@@ -90,5 +90,5 @@ def _panel(scene: Scene, k: int, metric: Metric, rule: VoteRule, progress: Progr
     if scene.population:
         truth = traced(bayes_regions(scene.population, scene.bounds), bold=True)
         legend.append(Key("line", "true boundary"))
-    backdrop = replace(scenes.bare(scene), image=outlined(borders), boundary=truth, legend=legend)
+    backdrop = replace(scenes.bare(scene), image=outlined(borders), boundary=truth, faded=True, legend=legend)
     return _Panel(k, backdrop, disagreement, error)

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 from knn_core.lessons.curve import CURVES, SPAN, Sample
 from knn_core.lessons.walkthrough import STEPS
+from knn_explorer.plane.scenes import USUAL_QUERY
 from knn_explorer.plane.settings import (
+    DATA,
     NOISE,
     QUERY,
     SCENE,
@@ -55,6 +57,8 @@ def _from_version_1(params: Params) -> Link:
         params["hide"] += f".{QUIZ.key}"
     if params.get(STEP.key) in ("1", "2", "3", "4"):  # "One distance" has come before these.
         params[STEP.key] = str(int(params[STEP.key]) + 1)
+    if params.get(DATA.key) == "circles":
+        params.setdefault(QUERY.key, QUERY.format(USUAL_QUERY))
     return Link(OWNER, VERSION_1_DATA | params)
 
 
