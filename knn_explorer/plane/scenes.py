@@ -26,13 +26,14 @@ from knn_explorer.plane.settings import (
     SEED,
     SIZE,
     VOTE,
+    K,
     recipe,
 )
 from knn_explorer.server.cache import cached
 from knn_explorer.state.session import remembered
 from knn_explorer.ui import controls
 from knn_explorer.ui.components.pictures import shaded, traced
-from knn_explorer.ui.components.plane import Backdrop, Gesture, Key, Overlay, plane_input
+from knn_explorer.ui.components.plane import Backdrop, Frames, Gesture, Key, Overlay, plane_input
 
 TEXTBOOK = (EUCLIDEAN, MAJORITY)
 CLASS_KEYS = Key("classes")
@@ -40,6 +41,7 @@ _REGION_KEYS = (Key("shade", "close to clear vote"), Key("line", "boundary"), Ke
 # Where the marker starts: on a split vote, with its neighbors in clear view.
 USUAL_QUERY = (1.6, -0.3)
 _FIRST_QUERIES = {"grid": (2.5, 2.7), "iris": (6.22, 2.97), "circles": (2.4, -1.6)}
+_MAX_POINTS_FOR_FRAMES = 500  # All their regions take about a second, and under 1 MB.
 
 made = cached()(make_scene)
 
@@ -109,6 +111,16 @@ def with_regions(scene: Scene, k: int, metric: Metric, rule: VoteRule) -> Backdr
     regions = knn_regions(PlaneIndex(scene.points, metric), scene.labels, k, rule, scene.bounds)
     legend = (CLASS_KEYS, *_REGION_KEYS)
     return replace(bare(scene), image=shaded(regions), boundary=traced(regions), legend=legend)
+
+
+def region_frames(scene: Scene, k: int, highest_k: int) -> Frames | None:
+    """Return the regions at the other values of k's slider, unless they would take too long."""
+    if len(scene) > _MAX_POINTS_FOR_FRAMES:
+        return None
+    metric, rule = METRIC.value, VOTE.value
+    name = f"{bare(scene).id} {metric} {rule}"
+    ks = controls.reachable(K, highest_k)
+    return Frames(name, k, ks, lambda each: with_regions(scene, each, metric, rule))
 
 
 def neighborhood(query: Floats, explanation: Explanation, metric: Metric, scene: Scene) -> Overlay:

@@ -93,4 +93,7 @@ def _source(name: str, kind: str) -> str:
     """Join a component's files to the shared one: it runs as a blob and cannot import."""
     folder = Path(__file__).parent
     own = sorted([*folder.glob(f"{name}.{kind}"), *folder.glob(f"{name}_*.{kind}")])
-    return "".join(path.read_text("utf-8") for path in [folder / f"bridge.{kind}", *own])
+    text = "".join(path.read_text("utf-8") for path in [folder / f"bridge.{kind}", *own])
+    # The source travels with every answer, so it leaves its indentation and comment lines behind.
+    lines = (line.strip() for line in text.splitlines())
+    return "\n".join(line for line in lines if line and not line.startswith("//")) + "\n"

@@ -5,22 +5,23 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowD
 const REACH = 22; // Pixels from which a finger or a mouse picks a point.
 
 export default component((root, channel) => {
-  let data, backdrop, backdropId, images, painted;
+  let data, backdrop, backdropId, backdropText, images, shown, size, theme;
   let tool = "query";
   let label = 0;
   let query = null; // Kept here too, so that the marker never waits for the server.
   let cursor = null; // Where the keyboard would use an editing tool.
   let gesture = null;
 
+  const regions = html("canvas", { class: "regions" });
   const canvas = html("canvas");
   const overlay = svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, "aria-hidden": "true" });
   const pin = html("div", { class: "pin" }, html("span", {}, "?"));
   const legend = html("div", { class: "legend" });
   const crosshair = html("div", { class: "crosshair" });
-  const surface = html("div", { class: "plane" }, canvas, overlay, pin, crosshair);
+  const surface = html("div", { class: "plane" }, regions, canvas, overlay, pin, crosshair);
   const button = (onclick, ...content) => html("button", { type: "button", onclick }, ...content);
   const tools = Object.entries(TOOLS).map(([name, title]) =>
-    button(() => { tool = name; gesture = null; refresh(); }, title));
+    button(() => { tool = name; gesture = null; refreshToolbar(); placeMarkers(); }, title));
   const undo = button(() => report(begin("undo", [0, 0])), "Undo");
   const reset = button(() => report(begin("reset", [0, 0])), "Reset");
   const classes = html("div", { class: "toolbar classes", role: "group", "aria-label": "Class" });
@@ -32,6 +33,8 @@ export default component((root, channel) => {
     message.backdrop = backdropId ?? null;
     change(message);
   });
+
+  const frames = new Frames((ks) => root.isConnected && send((message) => { message.frames = ks; }));
 
   let gestures = 0;
   function begin(name, at) {
@@ -131,36 +134,74 @@ export default component((root, channel) => {
     if (classes.dataset.names !== names) {
       classes.dataset.names = names;
       classes.replaceChildren(...offered.map((style, number) =>
-        button(() => { label = number; refresh(); }, marker(style), ` ${style.name}`)));
+        button(() => { label = number; refreshToolbar(); }, marker(style), ` ${style.name}`)));
     }
     [...classes.children].forEach((chip, i) => set(chip, { "aria-pressed": i === label }));
   }
 
-  function refresh() {
-    if (!backdrop) return;
-    const width = canvas.clientWidth;
-    const isLoaded = images.every((image) => !image || image.complete);
-    const look = [backdropId, width, getComputedStyle(canvas).color].join();
-    if (look !== painted && isLoaded) {
-      painted = look;
-      paintBackdrop(canvas, backdrop, ...images);
-      set(canvas, { "data-painted": backdropId });
-    }
-    paintOverlay(overlay, backdrop, data, width);
-    pin.style.setProperty("--turn", `${freeSide(backdrop, data, width)}rad`);
-    placeMarkers();
-    refreshToolbar();
+  function repaintOverlay() {
+    if (!size || !data) return;
+    paintOverlay(overlay, backdrop, data, size);
+    pin.style.setProperty("--turn", `${freeSide(backdrop, data, size)}rad`);
   }
-  new ResizeObserver(refresh).observe(surface);
+
+  function repaintBackdrop() {
+    if (size && backdrop) paintBackdrop(canvas, backdrop, size, theme);
+  }
+
+  // The old regions stay until the new ones are decoded.
+  let paintings = 0;
+  async function repaintRegions() {
+    const order = ++paintings;
+    const decoded = await Promise.all(shown.map(async (src) => {
+      if (!src) return null;
+      const image = set(new Image(), { src });
+      await image.decode();
+      return image;
+    }));
+    if (order < Number(regions.dataset.painted)) return;
+    paintRegions(regions, decoded, theme.color);
+    set(regions, { "data-painted": order });
+  }
+
+  // Reading sizes and styles stalls the browser, so that is done only when they may have changed.
+  function readTheme() {
+    const { color, backgroundColor, fontFamily } = getComputedStyle(regions);
+    const isNew = color !== theme?.color;
+    theme = { color, backgroundColor, fontFamily };
+    if (!isNew || !backdrop) return;
+    repaintBackdrop();
+    repaintRegions();
+  }
+  readTheme();
+  // The canvas takes the text's color by a transition, which ends when the theme has changed.
+  regions.ontransitionend = readTheme;
+  new ResizeObserver(([{ contentRect }]) => {
+    if (!contentRect.width) return;
+    size = { width: contentRect.width, rem: parseFloat(getComputedStyle(document.documentElement).fontSize) };
+    readTheme();
+    repaintBackdrop();
+    repaintOverlay();
+  }).observe(surface);
+
+  function takeBackdrop(next) {
+    ({ backdropId, images } = next);
+    if (next.backdrop === backdropText) return;
+    backdropText = next.backdrop;
+    backdrop = JSON.parse(backdropText);
+    legend.replaceChildren(...legendEntries(backdrop));
+    repaintBackdrop();
+  }
 
   return (next) => {
     if (next.backdropId !== backdropId) {
       if (!next.backdrop) return send(() => {}); // Says which one is here, to get the new one.
-      backdrop = JSON.parse(next.backdrop);
-      backdropId = next.backdropId;
-      images = [backdrop.image, backdrop.boundary]
-        .map((src) => src && set(new Image(), { onload: refresh, src }));
-      legend.replaceChildren(...legendEntries(backdrop));
+      takeBackdrop(next);
+    }
+    const wanted = frames.update(next, images);
+    if (!shown || wanted.some((src, layer) => src !== shown[layer])) {
+      shown = wanted;
+      repaintRegions();
     }
     data = next;
     if (data.edits === null) [tool, gesture] = ["query", null]; // A tool never works unseen.
@@ -176,6 +217,8 @@ export default component((root, channel) => {
       role: data.live ? "application" : "img",
       tabindex: data.live ? 0 : null,
     });
-    refresh();
+    repaintOverlay();
+    placeMarkers();
+    refreshToolbar();
   };
 });

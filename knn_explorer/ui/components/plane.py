@@ -1,8 +1,9 @@
 """The live plane: points and regions behind, the query and its neighbors in front."""
 
 import json
+import time
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -17,6 +18,9 @@ from knn_explorer.ui.palette import style
 
 INK = "ink"  # Stands for the theme's text color.
 _PICTURE = (8000, 6000)  # The units in which places travel, as whole numbers.
+# One answer holds at most so many frames and takes about so long, since a click may wait behind it.
+_FRAMES_AN_ANSWER = 12
+_FRAME_SECONDS = 0.04
 
 
 class Curve(NamedTuple):
@@ -68,7 +72,7 @@ class Backdrop:
 
     @cached_property
     def payload(self) -> str:
-        """The backdrop as JSON, written once however many users see it."""
+        """All but the two images as JSON, written once however many users see it."""
         styles = [style(number, name) for number, name in enumerate(self.names)]
         for look, color in zip(styles, self.colors, strict=False):
             look["color"] = color
@@ -78,9 +82,7 @@ class Backdrop:
             "styles": styles,
             "bounds": self.bounds,
             "axes": self.axes,
-            "image": self.image,
             "curves": [(_places(at, self.bounds), *look) for at, *look in self.curves],
-            "boundary": self.boundary,
             "faded": self.faded or self.tested is not None,
             "tested": self.tested
             and [
@@ -130,6 +132,20 @@ class Reach(NamedTuple):
     query: tuple[float, float] | None = None
 
 
+class Frames(NamedTuple):
+    """The regions at each k. The browser fetches them while idle, and shows them during a drag.
+
+    Attributes:
+        name: Changes whenever the regions at some k would.
+        k: The k of the backdrop that is drawn.
+    """
+
+    name: str
+    k: int
+    ks: Sequence[int]
+    make: Callable[[int], Backdrop]
+
+
 class Gesture(NamedTuple):
     """One use of an editing tool, or "undo" or "reset". A drag repeats its `id` as it goes on.
 
@@ -156,7 +172,7 @@ def plane_input(key: str) -> PlaneInput:
     message = bridge.receive(key)
     if message is None:
         return PlaneInput()
-    _on_screen()[key] = message["backdrop"]
+    _requests()[key] = message
     query = message.get("query")
     return PlaneInput(
         (float(query[0]), float(query[1])) if query else None,
@@ -174,6 +190,7 @@ def plane(
     horizontal: bool = False,
     edits: int | None = None,
     reach: tuple[int, Mapping[int, Reach]] | None = None,
+    frames: Frames | None = None,
 ) -> None:
     """Draw a plane, described to screen readers by `label`.
 
@@ -182,13 +199,16 @@ def plane(
         horizontal: Whether the query moves along x only.
         edits: How many edits can be undone. `None` hides the editing tools.
         reach: The current k, and how much of the overlay shows at each k of the slider.
+        frames: Other regions for each k. They need a call of `plane_input`, live or not.
     """
     overlay = overlay or Overlay()
     bounds = backdrop.bounds
-    known = _on_screen().pop(key, None) == backdrop.id
+    request = _requests().pop(key, {})
+    known = request.get("backdrop") == backdrop.id
     data: dict[str, Any] = {
         "backdropId": backdrop.id,
         "backdrop": None if known else backdrop.payload,
+        "images": None if known else (backdrop.image, backdrop.boundary),
         "query": None if overlay.query is None else overlay.query.tolist(),
         "linked": np.asarray(overlay.linked).tolist(),
         "ringed": np.asarray(overlay.ringed).tolist(),
@@ -201,13 +221,27 @@ def plane(
         "horizontal": horizontal,
         "edits": edits,
     }
-    ahead = None
+    answers: dict[int, dict[str, Any]] = {}
     if reach:
         k, by_k = reach
         answers = {each: _showing(part, bounds) for each, part in by_k.items()}
         data |= answers[k]
-        ahead = bridge.Ahead("k", answers)
-    bridge.mount("plane", key, data, ahead)
+    if frames:
+        new = _make_frames(frames, request.get("frames", ()))
+        data["frames"] = {"name": frames.name, "k": frames.k, "ks": frames.ks, "new": new}
+        for each in frames.ks:
+            answers.setdefault(each, {})["frame"] = each
+    bridge.mount("plane", key, data, bridge.Ahead("k", answers) if answers else None)
+
+
+def _make_frames(frames: Frames, wanted: Sequence[int]) -> dict[int, tuple[str | None, ...]]:
+    made: dict[int, tuple[str | None, ...]] = {}
+    deadline = time.monotonic() + _FRAME_SECONDS
+    for k in wanted[:_FRAMES_AN_ANSWER]:
+        if k in frames.ks and time.monotonic() < deadline:
+            backdrop = frames.make(int(k))
+            made[k] = backdrop.image, backdrop.boundary
+    return made
 
 
 def _showing(reach: Reach, bounds: Bounds) -> dict[str, Any]:
@@ -219,8 +253,9 @@ def _showing(reach: Reach, bounds: Bounds) -> dict[str, Any]:
     return entries
 
 
-def _on_screen() -> dict[str, str | None]:
-    return session_value("backdrops on screen", dict)
+def _requests() -> dict[str, bridge.Message]:
+    """Return each plane's latest message, which says what it has and what it wants."""
+    return session_value("plane requests", dict)
 
 
 def _places(points: Array, bounds: Bounds) -> list[list[int]]:

@@ -1,13 +1,12 @@
-// Paints the plane: the backdrop on a canvas, and the overlay as SVG above it.
+// Paints the plane: the backdrop on two canvases, and the overlay as SVG above it.
 
 const WIDTH = 8000;
 const HEIGHT = 6000;
 
 const MISTAKE = "#E5484D";
-const MAX_LINES = 300; // Thousands would be one smear, so only an even sample of them is drawn.
+const MAX_LINES = 100; // More would be one smear, so only an even sample of them is drawn.
 const FEW_NEIGHBORS = 30;
 
-const remPixels = () => parseFloat(getComputedStyle(document.documentElement).fontSize);
 const toPlace = ([left, right, bottom, top], [x, y]) =>
   [((x - left) / (right - left)) * WIDTH, ((top - y) / (top - bottom)) * HEIGHT];
 const through = (places) => (places.length ? `M${places.join("L")}` : "");
@@ -22,9 +21,9 @@ function ticks(low, high) {
     (_, i) => Number(((first + i) * step).toPrecision(12)));
 }
 
-function paintAxes(pen, { bounds, axes }, width, height, theme) {
+function paintAxes(pen, { bounds, axes }, width, height, rem, theme) {
   const scale = width / WIDTH;
-  const em = remPixels() * (width < 420 ? 0.85 : 1.05);
+  const em = rem * (width < 420 ? 0.85 : 1.05);
   pen.font = `${em}px ${theme.fontFamily}`;
   pen.fillStyle = theme.color;
   const mark = (text, rule, x, y, fits) => {
@@ -92,28 +91,31 @@ function paintAllPoints(pen, { points, labels, styles, faded, tested }, width, t
   pen.restore();
 }
 
-function paintBackdrop(canvas, backdrop, image, boundary) {
-  const width = canvas.clientWidth;
-  const height = (width * HEIGHT) / WIDTH;
-  if (!width) return;
-  canvas.width = Math.round(width * devicePixelRatio);
-  canvas.height = Math.round(height * devicePixelRatio);
-  const pen = canvas.getContext("2d");
-  const theme = getComputedStyle(canvas);
-  const scale = width / WIDTH;
-  pen.scale(devicePixelRatio, devicePixelRatio);
+// The regions have a canvas of their own, at their own size, so a new k repaints very little.
+function paintRegions(canvas, [image, boundary], color) {
+  const { width, height } = image ?? boundary ?? { width: 2, height: 2 };
+  Object.assign(canvas, { width, height });
   // The centers of the corner pixels lie on the corners of the plane.
-  const cover = (source) => pen.drawImage(source, 0.5, 0.5, source.width - 1, source.height - 1, 0, 0, width, height);
+  canvas.style.scale = `${width / (width - 1)} ${height / (height - 1)}`;
+  const pen = canvas.getContext("2d");
   if (boundary) {
-    cover(boundary);
+    pen.drawImage(boundary, 0, 0, width, height);
     pen.globalCompositeOperation = "source-in";
-    pen.fillStyle = theme.color;
+    pen.fillStyle = color;
     pen.fillRect(0, 0, width, height);
   }
   pen.globalCompositeOperation = "destination-over";
-  if (image) cover(image);
-  pen.globalCompositeOperation = "source-over";
-  paintAxes(pen, backdrop, width, height, theme);
+  if (image) pen.drawImage(image, 0, 0);
+}
+
+function paintBackdrop(canvas, backdrop, { width, rem }, theme) {
+  const height = (width * HEIGHT) / WIDTH;
+  canvas.width = Math.round(width * devicePixelRatio);
+  canvas.height = Math.round(height * devicePixelRatio);
+  const pen = canvas.getContext("2d");
+  const scale = width / WIDTH;
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  paintAxes(pen, backdrop, width, height, rem, theme);
   paintAllPoints(pen, backdrop, width, theme);
 
   pen.lineJoin = "round";
@@ -138,9 +140,9 @@ function paintLegs([x0, y0], [x1, y1], [across, up], em) {
   ];
 }
 
-function paintOverlay(layer, backdrop, data, width) {
-  const unit = WIDTH / (width || WIDTH);
-  const em = remPixels() * unit;
+function paintOverlay(layer, backdrop, data, { width, rem }) {
+  const unit = WIDTH / width;
+  const em = rem * unit;
   const size = pointSize(backdrop.points.length, width) * unit;
   const from = data.query && toPlace(backdrop.bounds, data.query);
   const linked = data.linked.slice(0, data.count);
@@ -171,12 +173,14 @@ function paintOverlay(layer, backdrop, data, width) {
 }
 
 // The marker is a hollow ring, and its "?" stands beside it. Returns the direction, of eight, in
-// which that is inside the picture and covers no neighbor, or else stays farthest from them.
-function freeSide({ bounds, points }, data, width) {
+// which that is inside the picture and covers no neighbor (or no point, where none is shown), or
+// else stays farthest from them.
+function freeSide({ bounds, points }, data, { width, rem }) {
   if (!data.query) return 0;
   const [x, y] = toPlace(bounds, data.query);
-  const arm = (1.3 * remPixels() * WIDTH) / (width || WIDTH); // As in plane.css.
-  const near = data.linked.slice(0, Math.min(data.count ?? Infinity, FEW_NEIGHBORS)).map((row) => points[row]);
+  const arm = (1.45 * rem * WIDTH) / width; // As in plane.css.
+  const linked = data.linked.slice(0, Math.min(data.count ?? Infinity, FEW_NEIGHBORS)).map((row) => points[row]);
+  const near = linked.length ? linked : points.filter(([u, v]) => Math.hypot(u - x, v - y) < 2 * arm);
   const room = (turn) => {
     const [u, v] = [x + arm * Math.cos(turn), y + arm * Math.sin(turn)];
     if (Math.min(u, v, WIDTH - u, HEIGHT - v) < arm / 2) return -1;

@@ -6,11 +6,20 @@ export default component((root) => {
   const note = html("p", { class: "note" });
   const scores = html("dl", { class: "scores" });
   const bars = html("div", { class: "bars" });
-  const table = html("table");
+  const [head, rows, more] = [html("tr"), html("tbody"), html("td")];
+  const table = html("table", {}, html("thead", {}, head), rows, html("tfoot", {}, html("tr", {}, more)));
   const list = html("div", { class: "list", tabindex: 0, role: "group", "aria-label": "Neighbors" }, table);
   root.append(html("div", { class: "card" }, badge, html("div", {}, sentence, note)), scores, bars, list);
 
   const named = (style) => (style.shape ? [marker(style), ` ${style.name}`] : [style.name]);
+
+  let makeRow;
+  const drawn = {};
+  function ifChanged(part, content, draw) {
+    const text = JSON.stringify(content);
+    if (drawn[part] !== text) draw();
+    drawn[part] = text;
+  }
 
   function showWinner(style) {
     root.style.setProperty("--winner", style?.color ?? "var(--st-primary-color)");
@@ -31,21 +40,29 @@ export default component((root) => {
     ]));
   }
 
-  function showTable({ table: columns, count, styles }) {
+  // The rows are made once for a query. A change of k only shows more or fewer of them.
+  function makeTable(columns, styles) {
+    const heads = Object.keys(columns);
+    const cell = (title, value) =>
+      html("td", { class: title }, ...(title === "Label" ? named(styles[value]) : [value]));
+    makeRow = (rank) =>
+      html("tr", {}, html("td", {}, rank + 1), ...heads.map((title) => cell(title, columns[title][rank])));
+    set(more, { colspan: heads.length + 1 });
+    rows.replaceChildren();
+    head.replaceChildren(html("th", { "aria-label": "Neighbor" }, "#"),
+      ...heads.map((title) => html("th", { class: title }, title)));
+  }
+
+  function showTable({ table: columns, count, styles, ahead }) {
     list.hidden = !columns;
     if (!columns) return;
-    const heads = Object.keys(columns);
-    const cell = (head, value) =>
-      html("td", { class: head }, ...(head === "Label" ? named(styles[value]) : [value]));
-    const rows = columns.Row.slice(0, count).map((_, rank) =>
-      html("tr", {}, html("td", {}, rank + 1), ...heads.map((head) => cell(head, columns[head][rank]))));
-    if (count > rows.length) {
-      rows.push(html("tr", {}, html("td", { colspan: heads.length + 1 }, `and ${count - rows.length} more`)));
-    }
-    table.replaceChildren(
-      html("thead", {}, html("tr", {}, html("th", { "aria-label": "Neighbor" }, "#"),
-        ...heads.map((head) => html("th", { class: head }, head)))),
-      html("tbody", {}, ...rows));
+    list.classList.toggle("steady", Boolean(ahead));
+    ifChanged("table", [columns, styles], () => makeTable(columns, styles));
+    const wanted = Math.min(count, columns.Row.length);
+    while (rows.childElementCount > wanted) rows.lastChild.remove();
+    while (rows.childElementCount < wanted) rows.append(makeRow(rows.childElementCount));
+    more.hidden = count === wanted;
+    more.textContent = `and ${count - wanted} more`;
   }
 
   return (data) => {
@@ -54,11 +71,12 @@ export default component((root) => {
       "data-prediction": data.prediction,
     });
     if (sentence.textContent !== data.sentence) sentence.textContent = data.sentence;
-    note.textContent = data.note;
+    if (note.textContent !== data.note) note.textContent = data.note;
     scores.hidden = !data.scores.length;
     scores.replaceChildren(...data.scores.map(([title, value]) =>
       html("div", {}, html("dt", {}, title), html("dd", {}, value))));
-    showWinner(data.styles?.[data.winner]);
+    const winner = data.styles?.[data.winner];
+    ifChanged("winner", [winner], () => showWinner(winner));
     showBars(data);
     showTable(data);
   };

@@ -19,7 +19,7 @@ from knn_explorer.state.address import hidden
 from knn_explorer.ui import controls
 from knn_explorer.ui.components.chart import Axis, Cursor, Series, chart
 from knn_explorer.ui.components.folds import folds
-from knn_explorer.ui.components.plane import plane
+from knn_explorer.ui.components.plane import plane, plane_input
 from knn_explorer.ui.components.verdict import Said, statement
 from knn_explorer.ui.frame import live, picture_and_answer, try_this
 from knn_explorer.ui.palette import COLORS, NEUTRAL
@@ -107,8 +107,11 @@ def _live(places: _Places, on_plane: bool, found: Curves | dict[str, Validation]
         _show_comparison(places, found, k, ks, decimals)
     if on_plane:
         with places.regions:
-            backdrop = scenes.with_regions(scenes.current_scene(), k, METRIC.value, VOTE.value)
-            plane("regions", backdrop, label=f"Decision regions at k = {k}.", live=False)
+            plane_input("regions")
+            scene, label = scenes.current_scene(), f"Decision regions at k = {k}."
+            backdrop = scenes.with_regions(scene, k, METRIC.value, VOTE.value)
+            frames = scenes.region_frames(scene, k, highest)
+            plane("regions", backdrop, label=label, live=False, frames=frames)
 
 
 def _show_curves(

@@ -17,7 +17,7 @@ from knn_explorer.server.memory import MB
 from knn_explorer.state.model import METRICS
 from knn_explorer.views.choose_k.settings import SETUP
 
-_NEEDS = 20 * MB  # A scene is scored a block at a time, so this does not grow with n or k.
+_NEEDS = 26 * MB  # A scene is scored a block at a time, so this does not grow with n or k.
 
 
 def curves(on_plane: bool) -> Curves | None:

@@ -25,7 +25,7 @@ from knn_explorer.ui.palette import ACCENT
 from knn_explorer.ui.percent import percent
 from knn_explorer.views.choose_k.settings import LARGE_K, SMALL_K
 
-_NEEDS = 20 * MB  # Votes are held a block at a time, so this does not grow with n or k.
+_NEEDS = 26 * MB  # Votes are held a block at a time, so this does not grow with n or k.
 
 
 class _Panel(NamedTuple):
@@ -90,5 +90,7 @@ def _panel(scene: Scene, k: int, metric: Metric, rule: VoteRule, progress: Progr
     if scene.population:
         truth = traced(bayes_regions(scene.population, scene.bounds), bold=True)
         legend.append(Key("line", "true boundary"))
-    backdrop = replace(scenes.bare(scene), image=outlined(borders), boundary=truth, faded=True, legend=legend)
+    backdrop = replace(
+        scenes.bare(scene), image=outlined(borders), boundary=truth, faded=True, legend=legend
+    )
     return _Panel(k, backdrop, disagreement, error)

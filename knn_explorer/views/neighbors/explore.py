@@ -73,6 +73,7 @@ def _live(
             replace(answers.overlay, dots=taps),
             label=f"{len(scene)} labelled points over their decision regions.",
             reach=answers.reach,
+            frames=scenes.region_frames(scene, k, len(scene)),
         )
     notes = {}
     if VOTE.weights.value == "uniform":
@@ -80,7 +81,7 @@ def _live(
         notes[n] = f"With k = n = {n}, every point votes: this is the majority baseline."
     with answer:
         verdict_place = st.container()  # A bar, if the errors take long, comes below it.
-        scores = _scores(scene, k, answers.by_k)
+        scores = {} if "errors" in address.hidden() else _scores(scene, k, answers.by_k)
         with verdict_place:
             answers.show_verdict(notes, scores)
 

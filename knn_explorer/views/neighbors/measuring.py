@@ -15,7 +15,7 @@ T = TypeVar("T")
 PENDING = "…"
 _QUICK_NEIGHBORS = 450_000  # About 25 ms. For 200 points, that covers every k.
 _SECONDS_TO_REBUILD = 0.025
-_NEEDS = 16 * MB  # The work goes a block at a time, so this does not grow with n or k.
+_NEEDS = 26 * MB  # The work goes a block at a time, so this does not grow with n or k.
 
 _quick: Cache = Cache(4 * MB)
 

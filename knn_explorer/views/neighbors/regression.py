@@ -110,10 +110,11 @@ def _live(
         )
     with answer:
         verdict_place = st.container()  # A bar, if the errors take long, comes below it.
-        scores = _scores(sample, k, weights, by_k)
+        scores = {} if "errors" in hidden() else _scores(sample, k, weights, by_k)
+        note = "An error is the typical miss: the root mean square." if scores else ""
         with verdict_place:
-            note, ahead = "Errors are root mean squares.", EveryK(by_k, scores=scores)
-            verdict("verdict", by_k[k], note=note, points=x, scores=scores[k], ahead=ahead)
+            ahead = EveryK(by_k, scores=scores)
+            verdict("verdict", by_k[k], note=note, points=x, scores=scores.get(k, ()), ahead=ahead)
 
 
 def _band(at: float, explanation: Explanation, bounds: Bounds) -> Reach:

@@ -74,6 +74,7 @@ def _live(
     with picture:
         backdrop = scenes.with_regions(now.scene, k, answers.metric, answers.rule)
         overlay = replace(answers.overlay, ringed=original)
-        plane("plane", backdrop, overlay, label=_LABEL, reach=answers.reach)
+        frames = scenes.region_frames(now.scene, k, len(scene))
+        plane("plane", backdrop, overlay, label=_LABEL, reach=answers.reach, frames=frames)
     with answer:
         answers.show_verdict(notes)

@@ -66,6 +66,7 @@ PAGE = Page(
     OWNER,
     (*SCENE, QUERY, SHOW_TEST, SHOW_LINEAR, QUIZ, STEP, STRETCH, STANDARDIZE, *_REGRESSION),
     TABS,
+    parts={"errors": "Training and test error"},
     from_version_1=_from_version_1,
     check=check_edits,
 )

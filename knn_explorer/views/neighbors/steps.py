@@ -24,7 +24,7 @@ from knn_explorer.views.neighbors.settings import STEP
 _SECONDS_A_STEP = 2.5
 _MAX_TAGS = 12
 _CAPTIONS = {
-    "start": "Which class is the ? point? Press Next, or Play.",
+    "start": "Which class is the ? point?",
     "one distance": "1. Measure one distance.",
     "all distances": "2. Do the same for all {n:,} points.",
     "sort": "3. Sort the points, nearest first.",
@@ -44,6 +44,8 @@ def show() -> None:
     k_place = scenes.control_bar()
     picture, answer = st.columns([9, 11], gap="medium")
     _live(k_place, picture.container(), answer)
+    if STEP.key in hidden():  # The course has a Next of its own.
+        return
     with picture:
         _buttons(STEP.value, is_playing=_player().due is not None)
     if _player().due is not None:
@@ -66,6 +68,8 @@ def _live(k_place: DeltaGenerator, picture: DeltaGenerator, answer: DeltaGenerat
         else:
             said = _captions(step, answers, is_open)
             statement("verdict", said[answers.k].text, ahead=(K.key, said))
+        if STEP.key in hidden():
+            return
         values = ""
         if is_open:
             found = answers.ranked, answers.by_k[answers.k]
@@ -78,6 +82,8 @@ def _captions(step: str, answers: Answers, is_open: bool) -> dict[int, Said]:
     """Return what to say at each k."""
     scene, query = answers.scene, answers.query
     caption = _CAPTIONS[step]
+    if step == "start" and STEP.key not in hidden():
+        caption += " Press Next, or Play."
     if step == "one distance" and is_open:
         point = scene.points[example_row(scene, query, answers.ranked)]
         caption = f"1. Measure one distance: {worked_out(query, point, answers.metric)}"
