@@ -2,26 +2,29 @@
 
 import argparse
 import io
-import re
 import time
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
+from playwright.sync_api import Browser
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.harness import chromium, serve
+from knn_core.metrics import EUCLIDEAN
 from knn_core.tables.dataset import prepare
-from knn_core.tables.reading.table import load_table
+from knn_core.tables.model import Model
+from knn_core.tables.reading.table import compact, load_table
 from knn_core.tables.scoring import assess
 from knn_core.tables.splits import MAX_K, split_rows
+from knn_explorer.server.cache import size_of
 
 T = TypeVar("T")
 
@@ -33,8 +36,8 @@ CASES = (
     (5_000, 1_000, "CSV"),
 )
 HEADER = """\
-| Rows × features | File | Read | Choose k and score | Rows scored | Upload to curve |
-| --- | --- | --- | --- | --- | --- |"""
+| Rows × features | File | Read | Choose k and score | Rows scored | Upload to curve | Kept | Model |
+| --- | --- | --- | --- | --- | --- | --- | --- |"""
 
 
 def make_file(rows: int, features: int, kind: str) -> bytes:
@@ -62,37 +65,47 @@ def timed(work: Callable[[], T], repeats: int) -> tuple[float, T]:
     return median(seconds), result
 
 
-def in_core(data: bytes, repeats: int) -> tuple[float, float, int]:
-    """Return the seconds to read and to score, and how many rows were scored."""
+class Core(NamedTuple):
+    """Seconds to read and to score, the rows scored, and the bytes of the table and the model."""
+
+    reading: float
+    scoring: float
+    scored: int
+    table_bytes: int
+    model_bytes: int
+
+
+def in_core(data: bytes, repeats: int) -> Core:
+    """Measure the steps that need no browser."""
     reading, table = timed(lambda: load_table(io.BytesIO(data)), repeats)
+    compact(table)
+    dataset = prepare(table, "label", list(table.frame.columns[:-1]), regression=False)
 
     def score() -> int:
-        dataset = prepare(table, "label", list(table.frame.columns[:-1]), regression=False)
         split = split_rows(dataset)
         assess(dataset, split)
         return split.scored + len(split.test)
 
-    return reading, *timed(score, repeats)
+    model = Model(dataset, "standard", EUCLIDEAN)
+    model_bytes = size_of([model.space.points, model.y, model.rows])
+    return Core(reading, *timed(score, repeats), size_of(table), model_bytes)
 
 
-def in_browser(url: str, data: bytes, kind: str, repeats: int) -> float:
+def in_browser(browser: Browser, url: str, data: bytes, repeats: int) -> float:
     """Return the median seconds from choosing the file to seeing its curve."""
-    name, seconds = "table.xlsx" if kind == "XLSX" else "table.csv", []
-    with chromium() as browser, TemporaryDirectory() as folder:
-        path = Path(folder, name)
+    seconds = []
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "table")
         path.write_bytes(data)
         for _ in range(repeats):
             page = browser.new_page()
             page.set_default_timeout(300_000)
-            page.goto(f"{url}/your_data")
-            page.get_by_role("radio", name="Score").click()
-            page.locator(".js-plotly-plot").wait_for()
-            page.get_by_role("button", name="Upload a table").click()
-            page.locator(".st-key-upload").wait_for()
+            page.goto(f"{url}/your_data?v=2&view=score")
+            page.get_by_text("Decision tree").first.wait_for()
             start = time.perf_counter()
             page.locator("input[type=file]").set_input_files(path)
-            page.get_by_text(re.compile(f"{name}: [0-9,]+ rows")).wait_for()
-            page.locator("[data-test-script-state=notRunning] .js-plotly-plot").wait_for()
+            page.get_by_role("button", name="Confirm the target").click()
+            page.get_by_text("validated k").wait_for()
             seconds.append(time.perf_counter() - start)
             page.close()
     return median(seconds)
@@ -113,20 +126,24 @@ def grid_search(data: bytes) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=3)
-    repeats = parser.parse_args().repeats
+    parser.add_argument("--quick", action="store_true", help="one run, and no GridSearchCV")
+    quick = parser.parse_args().quick
+    repeats = 1 if quick else 3
     in_core(make_file(2_000, 20, "CSV"), 1)  # Compiles the search, if that was never done.
     print(HEADER)
-    with serve() as server:
+    with serve() as server, chromium() as browser:
         for rows, features, kind in CASES:
             data = make_file(rows, features, kind)
-            reading, scoring, scored = in_core(data, repeats)
-            whole = in_browser(server.url, data, kind, repeats)
+            core = in_core(data, repeats)
+            whole = in_browser(browser, server.url, data, repeats)
             print(
-                f"| {rows:,} × {features:,} | {kind}, {len(data) / 2**20:.0f} MB | {reading:.1f} s "
-                f"| {scoring:.1f} s | {scored:,} | {whole:.1f} s |",
+                f"| {rows:,} × {features:,} | {kind}, {len(data) / 2**20:.0f} MB "
+                f"| {core.reading:.1f} s | {core.scoring:.1f} s | {core.scored:,} | {whole:.1f} s "
+                f"| {core.table_bytes / len(data):.1f} | {core.model_bytes / len(data):.1f} |",
                 flush=True,
             )
+    if quick:
+        return
     seconds = grid_search(make_file(*CASES[0]))
     print(f"\nOn the first table's folds, scikit-learn's `GridSearchCV` takes {seconds:.0f} s.")
 

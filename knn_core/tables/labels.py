@@ -84,4 +84,4 @@ def read_labels(cells: pa.Array, name: str, na_is_blank: bool) -> tuple[pd.Serie
 def _are_codes(labels: set[str]) -> bool:
     """Whether labels are abbreviations in capitals, as EU and APAC are, and M, F, YES, NO not."""
     codes = [label for label in labels - _ANSWERS if _CODE.fullmatch(label)]
-    return 2 * len(codes) > len(labels)
+    return 2 * len(codes) >= len(labels) > 0

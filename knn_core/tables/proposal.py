@@ -22,10 +22,10 @@ _TARGET_WORDS = (
 # These name features just as often, so they count only if the last column is no set of classes.
 _LIKELY_WORDS = {
     *("price", "charges", "cost", "sales", "revenue", "profit", "salary", "wage", "mpg", "medv"),
-    *("quality", "default", "purchased", "admit", "admitted", "result", "response"),
+    *("quality", "default", "purchase", "purchased", "admit", "admitted", "result", "response"),
 }
 _KIND_WORDS = {"type", "kind", "category"}
-_NEVER_TARGETS = {"sex", "gender", "year", "month", "day"}
+_NEVER_TARGETS = {"sex", "gender", "year", "season", "month", "day"}
 _FEWEST_PIXELS = 49  # 7 × 7
 _TRIAL_ROWS = 1_000
 # kNN removes over 80% of a blind guess's mistakes on the cultivar of wines, 75% on UCI's letters,

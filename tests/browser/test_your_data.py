@@ -98,6 +98,7 @@ def test_an_upload_that_is_gone_is_named_and_its_choices_return_with_it(new_app,
     said, k = app.settle().verdict.inner_text(), k_of(app)
     app.reload().shows(re.compile("mine.csv ? is no longer loaded"))
     expect(app.verdict).to_have_count(0)
+    expect(app.page.get_by_role("combobox", name="Table")).to_have_value("mine.csv")
     send(app, "mine.csv", homes.to_csv(index=False))
     expect(app.verdict).to_have_text(said)
     assert k_of(app) == k
@@ -160,7 +161,9 @@ def test_tab_moves_between_typed_cells_and_loses_nothing(app, homes):
     load(app, "homes.csv", homes.to_csv(index=False))
     fields = app.page.get_by_test_id("knn-cells").get_by_role("textbox")
     fields.first.select_text()
-    app.page.keyboard.type("140\t12,500\t", delay=30)
+    for text in ("140", "12,500"):
+        app.page.keyboard.type(text, delay=30)
+        app.page.keyboard.press("Tab")
     x = homes[["area", "price"]].to_numpy()
     scaler = StandardScaler().fit(x)
     oracle = NearestNeighbors(n_neighbors=k_of(app)).fit(scaler.transform(x))

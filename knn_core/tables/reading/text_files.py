@@ -28,7 +28,7 @@ _NOT_TABLES = {
     r'\[?\s*\{\s*"': "This is JSON, and not a table. Save it as CSV.",
     r"%PDF-": "This is a PDF document, and not a table. Save the table as CSV.",
     r"version \S+git-lfs": "This is a Git LFS pointer. Download the file that it stands for.",
-    r"[^\0]*\0": "This is not a workbook, nor a text file. Save the table as “CSV UTF-8”.",
+    r"([^\0]*\0){10}": "This is not a workbook, nor a text file. Save the table as “CSV UTF-8”.",
 }
 
 

@@ -15,11 +15,12 @@ from knn_core.tables.reading import limits
 from knn_core.tables.reading.cells import Format
 from knn_core.tables.reading.table import compact, load_table
 from knn_explorer.server.uploads import Upload
+from knn_explorer.state.address import hidden
 from knn_explorer.state.session import session_value
 from knn_explorer.state.settings import Kept
-from knn_explorer.ui import controls
+from knn_explorer.ui import unseen
 from knn_explorer.ui.text import in_markdown
-from knn_explorer.views.your_data import settings
+from knn_explorer.views.your_data import settings, widgets
 from knn_explorer.views.your_data.inbox import File, Inbox
 from knn_explorer.views.your_data.settings import OWNER, SAMPLE_TITLES, TABLE
 from knn_explorer.views.your_data.source import Source, digest, sample_source, source_of
@@ -122,7 +123,9 @@ def table_control() -> None:
         titles = {loaded.id: shorten(loaded.name, 40), **titles}
     if TABLE.value not in titles:
         titles = {TABLE.value: shorten(_lost_name() or "Your file", 40), **titles}
-    controls.select(TABLE, titles, width=None)
+    if TABLE.key not in hidden():
+        unseen.note_control(TABLE)
+        widgets.token_select(TABLE, titles, TABLE.value, width=None)
 
 
 def _state() -> _State:

@@ -26,7 +26,7 @@ _OPTIONS: dict[str, tuple[str, dict[Any, str]]] = {
     "separator": ("Separator", {mark: name.title() for mark, name in SEPARATORS.items()}),
     "encoding": ("Encoding", ENCODINGS),
 }
-# The peak memory of reading, in times the file's size. benchmarks/tables.py measures it.
+# The peak memory of reading, in times the file's size. Packed files are workbooks and .gz.
 _TEXT_PEAK, _PACKED_PEAK = 5, 40
 _HIGHEST_PEAK = 200 * MB
 

@@ -1,7 +1,7 @@
 """A table's rows on the plane: along two features, or along their principal components."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from knn_core.tables.model import Model
 from knn_core.tables.picture import Picture, bands, drawable, picture_of
 from knn_core.voting import VoteRule
 from knn_explorer.state.session import remembered
-from knn_explorer.ui.components.pictures import shaded
+from knn_explorer.ui.components.pictures import shaded, traced
 from knn_explorer.ui.components.plane import Backdrop, Overlay, plane
 from knn_explorer.ui.percent import percent
 from knn_explorer.views.your_data import widgets
@@ -84,13 +84,15 @@ def draw(model: Model, canvas: Canvas, point: Floats, found: Neighbors, regions:
         rule = VoteRule(WEIGHTS.value)
 
     def backdrop() -> Backdrop:
-        points, image = picture.project(model.space.points[rows]), None
-        if rule:
-            image = shaded(knn_regions(Index(points, metric), model.y, k, rule, canvas.bounds))
+        points = picture.project(model.space.points[rows])
         names = dataset.class_names or [""] * len(_LOW_TO_HIGH)
         colors = _LOW_TO_HIGH if dataset.regression else ()
         labels = canvas.labels[rows]
-        return Backdrop(points, labels, names, canvas.bounds, canvas.titles, image, colors=colors)
+        plain = Backdrop(points, labels, names, canvas.bounds, canvas.titles, colors=colors)
+        if rule is None:
+            return plain
+        votes = knn_regions(Index(points, metric), model.y, k, rule, canvas.bounds)
+        return replace(plain, image=shaded(votes), boundary=traced(votes))
 
     key = _BackdropKey(
         canvas.key, rule, k if rule else None, b"" if is_complete else rows.tobytes()

@@ -23,6 +23,8 @@ from knn_explorer.views.your_data.script import TABLE_FILE, as_notebook, score_s
 from knn_explorer.views.your_data.source import Source
 from knn_explorer.views.your_data.study import Study, rivals_of
 
+_MOST_CLASSES_AHEAD = 12  # Past this, a matrix for every k is over 20 kB to send.
+
 
 def show(source: Source, dataset: Dataset, study: Study | None, actions: DeltaGenerator) -> None:
     """Draw the tab. Without a study it still offers the test rows, which may be what to mend."""
@@ -50,7 +52,7 @@ def show(source: Source, dataset: Dataset, study: Study | None, actions: DeltaGe
 
 @live
 def _at_k(study: Study, rivals: dict[str, Result]) -> None:
-    dataset = study.trial.dataset
+    dataset, ks = study.trial.dataset, range(1, study.trial.split.max_k + 1)
     picture, answer = picture_and_answer()
     with answer:
         k = widgets.k_slider(study)
@@ -63,7 +65,9 @@ def _at_k(study: Study, rivals: dict[str, Result]) -> None:
         if dataset.regression:
             score_charts.predicted_against_actual(study, k)
         else:
-            matrix("table-matrix", study.result.matrix(k), dataset.class_names)
+            is_small = len(dataset.classes) <= _MOST_CLASSES_AHEAD
+            by_k = {each: study.result.matrix(each) for each in ks} if is_small else None
+            matrix("table-matrix", study.result.matrix(k), dataset.class_names, counts_by_k=by_k)
             _scores_by_class(study, k)
     with picture:
         chart = st.container()
@@ -77,7 +81,6 @@ def _at_k(study: Study, rivals: dict[str, Result]) -> None:
             else:
                 score_charts.by_k(study, k, rivals)
     with sentence:
-        ks = range(1, study.trial.split.max_k + 1)
         said = {each: Said(_sentence(study, each), _note(study, each)) for each in ks}
         statement("verdict", said[k].text, said[k].note, ahead=(settings.K.key, said))
 

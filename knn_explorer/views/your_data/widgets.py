@@ -6,20 +6,29 @@ import streamlit as st
 
 from knn_core.tables.proposal import Proposal
 from knn_explorer.state.address import hidden
-from knn_explorer.state.settings import Text
+from knn_explorer.state.session import session_value
+from knn_explorer.state.settings import Setting
 from knn_explorer.ui import controls, unseen
 from knn_explorer.views.your_data import settings
 from knn_explorer.views.your_data.settings import S
 from knn_explorer.views.your_data.study import Study
 
+_SEARCHED_PAST = 20  # Options. A shorter list takes no typing, so a phone's keyboard stays closed.
+
 
 def token_select(
-    setting: Text, titles: Mapping[str, str], value: str, default: str, width: int | None = 165
+    setting: Setting[str],
+    titles: Mapping[str, str],
+    value: str,
+    default: str = "",
+    width: int | None = 165,
 ) -> None:
-    """Draw a list of columns or cells, whose `titles` are given by token."""
+    """Draw a list of tables, columns or cells, whose `titles` are given by token."""
     key = f"control-{setting.key}"
-    if st.session_state.get(key) != value:
-        st.session_state[key] = value
+    # The browser knows the choice by its title, so it must also be told when only that changes.
+    shown: dict[str, str] = session_value("titles shown", dict)
+    if st.session_state.get(key) != value or shown.get(key) != titles[value]:
+        st.session_state[key], shown[key] = value, titles[value]
 
     def change() -> None:
         chosen = st.session_state[key]
@@ -29,7 +38,7 @@ def token_select(
         setting.label,
         titles,
         format_func=titles.__getitem__,
-        filter_mode="contains" if len(titles) > 20 else None,  # Else a phone opens its keyboard.
+        filter_mode="contains" if len(titles) > _SEARCHED_PAST else None,
         key=key,
         on_change=change,
         width=width or "stretch",
