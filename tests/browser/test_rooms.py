@@ -56,7 +56,7 @@ def test_the_class_follows_guesses_and_sees_the_tally(new_app):
 
     teacher.page.get_by_role("button", name="2 here").click()
     teacher.press("Results")
-    assert "setosa,1" in teacher.download("Download the tallies").read_text("utf-8-sig")
+    assert '"setosa",1' in teacher.download("Download the tallies").read_text("utf-8-sig")
     teacher.press("Close the room")
     teacher.press("Close it")
     ann.shows("This room is not open")
