@@ -71,14 +71,17 @@ def open_stop(stop: Stop, is_revealed: bool = False) -> None:
 def reveal(stop: Stop) -> None:
     """Show the answer, over the view that it is about. A guess made in the view stays in it."""
     REVEALED.set(True)
+    on_screen = address.current_link().params.get(stop.guess_with)
+    if on_screen and on_screen != stop.link.params.get(stop.guess_with):
+        note_guess(stop, on_screen)  # Moving it was the guess, with or without the button.
     address.go(with_guess(stop, GUESSES.value.get(stop.id)), is_step=False)
 
 
 def with_guess(stop: Stop, guess: str | None) -> Link:
-    """Return the revealed view, with the marker where the user tapped, if they did."""
+    """Return the revealed view, at the spot or the k that the user guessed, if they did."""
     link = stop.view(is_revealed=True)
-    if stop.guess_with == "query" and guess:
-        return Link(link.page, link.params | {"query": guess})
+    if stop.guess_with and guess:
+        return Link(link.page, link.params | {stop.guess_with: guess})
     return link
 
 

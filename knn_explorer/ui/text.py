@@ -13,7 +13,7 @@ def in_markdown(text: object) -> str:
 
 def as_sentence(text: object) -> str:
     """Make a message that may quote users' text safe for Markdown, word by word."""
-    plain = re.compile(r"""[("'‘“]*(?:[^\W_]+(?:[-'’,=][^\W_]+|\.\d+)*)?[%)"'’”.,;:?]*""")  # noqa: RUF001
+    plain = re.compile(r"""[("'‘“]*(?:[^\W_]+(?:[-'’,=×][^\W_]+|\.\d+)*)?[%)"'’”.,;:?]*""")  # noqa: RUF001
     return " ".join(w if plain.fullmatch(w) else in_markdown(w) for w in str(text).split())
 
 
