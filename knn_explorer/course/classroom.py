@@ -131,7 +131,7 @@ def offer_to_send(image: Pixels) -> None:
             st.session_state["send refused"] = str(error)
 
     label = f"Send it to the class as a… ({room.sent_by(student())} sent)"
-    st.pills(label, range(10), key="send-as", on_change=send, wrap=True)
+    st.pills(label, range(10), key="send-as", on_change=send, required=True, wrap=True)
     if refusal := st.session_state.pop("send refused", None):
         st.warning(refusal)
 

@@ -5,6 +5,9 @@ const BACK_KEYS = ["ArrowLeft", "PageUp"];
 const DOUBLE_TAP_MS = 400; // Reveal turns into Next, and a second tap is not meant for that.
 const POINTING = { k: "Guess this k", query: "Guess this spot" };
 
+// Keeps "k = 1" on one line.
+const unbroken = (text) => text.replaceAll(" = ", "\u00a0=\u00a0");
+
 export default component((root, channel) => {
   let data, followTimer;
   let lastTap = -Infinity;
@@ -109,14 +112,14 @@ export default component((root, channel) => {
       data.dismissable ? button({ onclick: () => act("dismiss") }, "OK") : "");
 
     body.hidden = !data.stop;
-    question.textContent = data.question ?? "";
+    question.textContent = unbroken(data.question ?? "");
     guesses.hidden = why.hidden = !isHere;
     const look = JSON.stringify([data.stop, data.revealed, data.guess, data.tally, isHere]);
     if (isHere && look !== guesses.dataset.look) {
       const focused = [...guesses.children].indexOf(guesses.getRootNode().activeElement);
       guesses.replaceChildren(...(data.revealed ? results() : guessButtons()));
       guesses.children[focused]?.focus();
-      why.replaceChildren(...(data.revealed ? [outcome(), data.why] : []));
+      why.replaceChildren(...(data.revealed ? [outcome(), unbroken(data.why)] : []));
     }
     guesses.dataset.look = look;
     back.hidden = onward.hidden = !isHere || !data.steers;
