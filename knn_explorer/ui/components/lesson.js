@@ -6,7 +6,7 @@ const DOUBLE_TAP_MS = 400; // Reveal turns into Next, and a second tap is not me
 const POINTING = { k: "Guess this k", query: "Guess this spot" };
 
 // Keeps "k = 1" on one line.
-const unbroken = (text) => text.replaceAll(" = ", "\u00a0=\u00a0");
+const unbroken = (text) => text.replace(/ ([=×÷]) /g, "\u00a0$1\u00a0");
 
 export default component((root, channel) => {
   let data, followTimer;
