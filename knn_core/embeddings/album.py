@@ -16,7 +16,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from knn_core.arrays import Ints, Pixels
-from knn_core.embeddings.pictures import as_jpeg, opened, raw_pixels, read_square
+from knn_core.embeddings.pictures import as_jpeg, opened, raw_pixels, read_square, skip_detail
 from knn_core.tables.notes import quote
 
 MIN_CLASSES, MAX_CLASSES = 2, 10
@@ -75,16 +75,16 @@ def single_file(name: str, data: bytes) -> PhotoFile:
 def decoding_bytes(file: PhotoFile) -> int:
     """Check a photo's header against the limits, and return the memory that decoding takes."""
     with _reading(file) as stream, opened(stream) as image:
-        pixels = image.width * image.height
-        is_plain_jpeg = image.format in ("JPEG", "MPO") and not image.info.get("progressive")
-        is_webp = image.format == "WEBP"
-    limit = MAX_JPEG_MEGAPIXELS if is_plain_jpeg else MAX_OTHER_MEGAPIXELS
-    if pixels > limit * 10**6:
-        raise ValueError(f"It has {pixels / 10**6:.0f} megapixels, and the limit is {limit}.")
-    if is_plain_jpeg:
-        return pixels // 2
-    # Pillow keeps four bytes a pixel, and a copy while it resizes. WebP's decoder has two more.
-    return pixels * (16 if is_webp else 9)
+        pixels = decoded = image.width * image.height
+        if image.format in ("JPEG", "MPO") and not image.info.get("progressive"):
+            skip_detail(image)
+            decoded = image.width * image.height
+        # Pillow keeps four bytes a pixel, and a copy while it resizes. WebP's decoder has a third.
+        bytes_a_pixel = 13 if image.format == "WEBP" else 9
+    if pixels > MAX_JPEG_MEGAPIXELS * 10**6 or decoded > MAX_OTHER_MEGAPIXELS * 10**6:
+        limit = MAX_OTHER_MEGAPIXELS if decoded == pixels else MAX_JPEG_MEGAPIXELS
+        raise ValueError(f"It has {pixels / 10**6:.1f} megapixels, and the limit is {limit}.")
+    return decoded * bytes_a_pixel
 
 
 def read_photo(file: PhotoFile) -> Photo:

@@ -118,6 +118,7 @@ def propose_columns(frame: pd.DataFrame) -> tuple[str, str | None]:
     others = [name for name in frame if name != text and frame[name].nunique() <= MAX_LABELS]
     named = [name for name in others if label_key(name) in _LABEL_HEADINGS]
     repeating = [name for name in others if 1 < frame[name].nunique() < len(frame)]
+    repeating.sort(key=lambda name: (frame[name] != "").sum())  # The fullest, and then the last.
     return text, next(iter(named + repeating[::-1]), None)
 
 

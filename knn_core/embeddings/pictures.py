@@ -59,9 +59,14 @@ def as_jpeg(pixels: Pixels, quality: int = 90) -> bytes:
     return file.getvalue()
 
 
+def skip_detail(image: Image.Image) -> None:
+    """Have an opened JPEG decoded at up to an eighth of its width, if that is still ample."""
+    image.draft("RGB", (2 * SQUARE_SIDE, 2 * SQUARE_SIDE))
+
+
 def _decode(data: bytes) -> Pixels:
     with opened(BytesIO(data)) as image:
-        image.draft("RGB", (2 * SQUARE_SIDE, 2 * SQUARE_SIDE))  # JPEG can skip fine detail.
+        skip_detail(image)
         ImageOps.exif_transpose(image, in_place=True)
         return _square(image)
 

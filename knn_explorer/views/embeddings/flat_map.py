@@ -19,7 +19,7 @@ _LONGEST_TAG = 16
 
 def show_map(examples: Examples, side: Side, found: Neighbors | None) -> None:
     """Draw the map, with lines from the query to its true neighbors."""
-    needs = 32 * MB + 2 * side.size
+    needs = 40 * MB + side.size
     flat = examples.job(f"{side.name} map", "Making the map", lambda _: flatten(side.space), needs)
     if flat is None:
         return

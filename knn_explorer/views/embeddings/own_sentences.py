@@ -19,7 +19,8 @@ from knn_explorer.views.embeddings.settings import SENTENCE_RECORD, SentenceReco
 
 _MOST_KEPT = 200_000  # Characters of JSON: this page's share of the browser's storage.
 _MOST_IN_BOX = 20_000  # Characters. What stays in the box travels with every keystroke.
-_READING_FACTOR = 12  # Reading a table takes up to this many times its file.
+_READER_BYTES = 44 * MB  # The table reader's libraries, on their first use.
+_READING_FACTOR = 16  # Reading a table takes up to this many times its file.
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +119,7 @@ def _read_upload(upload: Upload, record: SentenceRecord) -> None:
         except ValueError as error:
             return f"{quote(upload.name)} was not loaded. {error}"
 
-    needs = 16 * MB + _READING_FACTOR * len(upload.data)
+    needs = _READER_BYTES + _READING_FACTOR * len(upload.data)
     outcome = jobs.private("sentence file", upload.id, "Reading the file", read, needs=needs)
     if outcome is None:
         return

@@ -127,7 +127,7 @@ def _by_embedding(corpus: Corpus, examples: Examples, query: str) -> Side | None
     def embed(progress: Progress) -> Space:
         return ready_space(model.embed(corpus.texts, progress))
 
-    needs = 16 * MB + _BYTES_A_SENTENCE * len(examples)
+    needs = 32 * MB + _BYTES_A_SENTENCE * len(examples)
     space = examples.job("embedding", f"Embedding {len(examples):,} sentences", embed, needs)
     if space is None:
         return None

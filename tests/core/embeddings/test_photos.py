@@ -1,4 +1,5 @@
 import zipfile
+from contextlib import nullcontext
 from io import BytesIO
 
 import numpy as np
@@ -55,8 +56,13 @@ def test_a_zip_past_a_limit_is_refused_unopened(data, message):
 def test_a_photo_past_the_limit_or_damaged_is_refused():
     file = BytesIO()
     Image.new("1", (5000, 4000)).save(file, "PNG")
-    with pytest.raises(ValueError, match="20 megapixels"):
+    with pytest.raises(ValueError, match="20.0 megapixels"):
         album.decoding_bytes(single_file("large.png", file.getvalue()))
+    for size, is_allowed in ((6000, 4000), True), ((24_000, 1000), False):
+        file = BytesIO()
+        Image.new("L", size).save(file, "JPEG")
+        with nullcontext() if is_allowed else pytest.raises(ValueError, match="limit is 13"):
+            assert album.decoding_bytes(single_file("large.jpg", file.getvalue())) < 20e6
     with pytest.raises(ValueError, match="damaged"):
         read_photo(single_file("cut.jpg", MUG[:2000]))
 
