@@ -43,6 +43,13 @@ def zipped(things, backgrounds=("sky", "sand", "grass")):
     return file.getvalue()
 
 
+def open_uploads(app):
+    app.settle()
+    expect(app.page.locator("input[type=file]")).to_have_count(0)
+    app.press("Upload")
+    return app
+
+
 def hold_button(app, name):
     return app.page.get_by_role("button", name=f"Hold to add to {name}")
 
@@ -96,21 +103,23 @@ def test_uploaded_photos_are_classified_and_a_refusal_keeps_them(app, new_app):
     app.open(f"{OWN_PHOTOS}&k=1")
     app.press("Start camera")
     app.shows("You can upload photos instead")
-    app.press("Upload")
-    app.upload(zipped(["car", "fish"]), "toys.zip", nth=1)
+    open_uploads(app).upload(zipped(["car", "fish"]), "toys.zip", nth=1)
     expect(hold_button(app, "fish")).to_have_attribute("data-photos", "3")
-    app.settle().upload(jpeg("fish", "brick"), "query.jpg", nth=2)
+    open_uploads(app).upload(jpeg("fish", "brick"), "query.jpg", nth=2)
     app.shows("query.jpg")
     expect(app.verdict).to_contain_text("prediction is fish")
 
-    app.settle().upload(zipped("123456789", ["sky"]), "many.zip", nth=1)
+    open_uploads(app).upload(zipped("123456789", ["sky"]), "many.zip", nth=1)
     app.shows("11 classes, and the limit is 10")
     files = [("good.jpg", jpeg("car", "night")), ("bad.jpg", b"text")]
-    app.settle().page.locator("input[type=file]").first.set_input_files(
+    open_uploads(app).page.locator("input[type=file]").first.set_input_files(
         [{"name": name, "mimeType": "image/jpeg", "buffer": data} for name, data in files]
     )
     app.shows("Left out 1 file")
     expect(hold_button(app, "car")).to_have_attribute("data-photos", "4")
+    app.press("Classes")
+    expect(app.page.get_by_label("Name of class 2")).to_have_value("fish")
+    app.page.keyboard.press("Escape")
     app.press("Download")
     assert np.load(app.download("Embeddings (NumPy)")).shape == (7, 384)
 

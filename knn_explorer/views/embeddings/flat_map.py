@@ -12,6 +12,7 @@ from knn_explorer.ui.components.plane import Backdrop, Overlay, plane
 from knn_explorer.ui.percent import percent
 from knn_explorer.views.embeddings.examples import Examples, Side
 
+_WIDTH = 440  # Pixels. Any wider, and the caption leaves a laptop's first screen.
 _MOST_POINTS = 1000  # More would be one blot, and slow to send with each keystroke.
 _MOST_NAMED_CLASSES = 10
 _LONGEST_TAG = 16
@@ -29,13 +30,14 @@ def show_map(examples: Examples, side: Side, found: Neighbors | None) -> None:
     points, labels, bounds = flat.points[rows], examples.labels[rows], frame(flat.points)
     query = None if found is None else np.array(bounds.clip(*flat.place(side.query)))
     linked = np.searchsorted(rows, neighbors)
-    plane(
-        f"{side.name}-map",
-        Backdrop(points, labels, examples.classes or [examples.noun], bounds),
-        Overlay(query, linked, linked, _class_tags(examples, points, labels)),
-        label=f"A map of the {examples.noun}s by {side.name}.",
-        live=False,
-    )
+    with st.container(width=_WIDTH):
+        plane(
+            f"{side.name}-map",
+            Backdrop(points, labels, examples.classes or [examples.noun], bounds),
+            Overlay(query, linked, linked, _class_tags(examples, points, labels)),
+            label=f"A map of the {examples.noun}s by {side.name}.",
+            live=False,
+        )
     checked = min(NEIGHBORS_CHECKED, len(examples) - 1)
     share = f"It shows {len(rows):,} of {len(examples):,}. " if len(rows) < len(examples) else ""
     st.caption(

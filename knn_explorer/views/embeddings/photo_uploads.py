@@ -38,16 +38,21 @@ class _Batch:
     needs: int = 0
 
 
+@dataclass
+class _Arrivals:
+    queue: list[_Batch] = field(default_factory=list)
+    count: int = 0
+
+
 def classes_panel() -> None:
     """Draw a name and a way to empty or remove each class."""
     classes = CLASSES.value
     for number, each in enumerate(classes, 1):
-        key = f"class-name-{each.id}"
-        if st.session_state.get(f"{key}-shown") != each.name or key not in st.session_state:
-            st.session_state[key] = st.session_state[f"{key}-shown"] = each.name
+        key = f"class-name-{each.id}-{hash(each.name)}"  # A new name, as from a zip, is a new box.
         with st.container(horizontal=True, gap="xsmall", wrap=False):
             st.text_input(
                 f"Name of class {number}",
+                each.name,
                 key=key,
                 max_chars=LONGEST_CLASS_NAME,
                 label_visibility="collapsed",
@@ -66,8 +71,13 @@ def classes_panel() -> None:
     st.button("Add a class", icon=":material/add:", on_click=own_photos.add_class, disabled=is_full)
 
 
-def upload_panel() -> None:
-    """Draw the three kinds of upload."""
+def upload_button() -> None:
+    """Draw the button for uploads. Its panel closes on each, so that the outcome is in sight."""
+    with st.popover("Upload", key=f"upload-{arrived()}"), st.container(width=330, gap="xsmall"):
+        _upload_panel()
+
+
+def _upload_panel() -> None:
     names = {each.id: each.name for each in CLASSES.value}
     class_id = st.selectbox("Class", list(names), format_func=names.__getitem__, filter_mode=None)
     uploads.uploader(
@@ -105,7 +115,7 @@ def limits_text() -> str:
 
 def read_arrivals() -> None:
     """Add the photos that were uploaded, a batch at a time, or draw the progress of that."""
-    queue = _queue()
+    queue = _arrivals().queue
     while queue:
         batch = queue[0]
         try:
@@ -123,22 +133,22 @@ def read_arrivals() -> None:
         jobs.forget("photo files")
 
 
-def waiting() -> int:
-    """Count the batches that are not read yet."""
-    return len(_queue())
+def arrived() -> int:
+    """Count the files that this user has uploaded."""
+    return _arrivals().count
 
 
-def _queue() -> list[_Batch]:
-    return session_value("photo uploads", list)
+def _arrivals() -> _Arrivals:
+    return session_value("photo uploads", _Arrivals)
 
 
 def _rename(class_id: int, key: str) -> None:
     own_photos.rename_class(class_id, st.session_state[key])
-    del st.session_state[f"{key}-shown"]  # The box then shows the name that is in force.
 
 
 def _take(target: Target, upload: Upload) -> None:
-    queue = _queue()
+    queue = _arrivals().queue
+    _arrivals().count += 1
     album().problem = ""
     if isinstance(target, int) and queue and queue[-1].target == target and queue[-1].files is None:
         queue[-1].uploads.append(upload)

@@ -43,6 +43,7 @@ def show(actions: DeltaGenerator) -> None:
     with row:
         is_sample = controls.buttons(PHOTO_SOURCE, labelled=False) == "sample"
     if is_sample:
+        row.caption("Synthetic scenes", width="content")
         _show_scenes(actions)
     else:
         _show_own(actions, row)
@@ -107,8 +108,7 @@ def _show_own(actions: DeltaGenerator, row: DeltaGenerator) -> None:
     with row:
         with st.popover("Classes"), st.container(width=330, gap="xsmall"):
             photo_uploads.classes_panel()
-        with st.popover("Upload"), st.container(width=330, gap="xsmall"):
-            photo_uploads.upload_panel()
+        photo_uploads.upload_button()
     with actions:
         downloads_button(_own_downloads)
         show_the_code(_own_script, "photos_knn.py")
@@ -128,7 +128,7 @@ def _around_camera() -> object:
     """Return the state of the controls that lie outside the camera's fragment."""
     panels = [st.session_state.get(key) for key in ("more", "download", "code", "share")]
     names = [(each.id, each.name) for each in CLASSES.value]
-    return TABS.value, PHOTO_SOURCE.value, panels, names, photo_uploads.waiting()
+    return TABS.value, PHOTO_SOURCE.value, panels, names, photo_uploads.arrived()
 
 
 @live
@@ -157,7 +157,10 @@ def _ask_own(drawn_around: object) -> None:
             if gone := own_photos.gone_notice():
                 st.warning(as_sentence(gone))
         if photos is None or query is None or not available:
-            how = "Start the camera and hold a class’s button, or upload photos."
+            how = (
+                "Start the camera and hold a class’s button, or upload them. "
+                "They go to the server, and stay in its memory for you alone."
+            )
             statement("verdict", "Add photos to two classes or more.", how)
             return
         compare(photo_comparison(photos, query, left_out), k)

@@ -49,7 +49,11 @@ _sample = cached()(sample_corpus)
 
 def show(actions: DeltaGenerator) -> None:
     """Draw the tab."""
-    if controls.buttons(SENTENCE_SOURCE, labelled=False) == "sample":
+    row = st.container(horizontal=True, gap="xsmall", vertical_alignment="center")
+    with row:
+        is_sample = controls.buttons(SENTENCE_SOURCE, labelled=False) == "sample"
+    if is_sample:
+        row.caption("Model-written sentences", width="content")
         _show_corpus(_sample(), SAMPLE, actions)
         try_this(
             "Press Paraphrase: which words matched, and do they say anything about the topic? "
