@@ -116,7 +116,7 @@ def photos(path: Path) -> None:
     pixels = np.array([raw_pixels(read_square(file)) for file in files])
     print(f"| Pixels | {mean_accuracy(pixels, 'euclidean'):.1%} | | |")
     embed_photos(files[:1])
-    for size in (112, 140, 224):
+    for size in (98, 140, 224):
         rows, cost = with_cost(partial(embed_photos, files, size=size))
         print(f"| Embedding at {size} px | {mean_accuracy(rows, 'cosine'):.1%} | {cost} |")
 

@@ -11,6 +11,8 @@ from knn_core.metrics import get_metric
 from knn_core.neighbors import Neighbors
 from knn_core.search import Index
 
+_FEW_ROWS = 1000  # So few are measured directly in about a millisecond, with no compiler.
+
 
 class Space:
     """Rows, dense or sparse, under a metric."""
@@ -22,6 +24,12 @@ class Space:
 
     def __len__(self) -> int:
         return int(self.vectors.shape[0])
+
+    def prepared(self) -> "Space":
+        """Build now what a long run of single queries would build along the way."""
+        if isinstance(self._index, Index) and len(self) > _FEW_ROWS:
+            self._index.prepare()
+        return self
 
     def search(self, queries: Any, k: int) -> Neighbors:
         """Return the k nearest rows to each query. Equal distances go to the lower row."""

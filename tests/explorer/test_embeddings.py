@@ -7,10 +7,12 @@ import sys
 from base64 import b64encode
 from itertools import count
 
+import pandas as pd
 import pytest
 
 from knn_core.embeddings.album import Photo, write_zip
 from knn_core.embeddings.scenes import Scene, render
+from knn_core.tables.export import safe_csv
 from knn_explorer.views.embeddings.settings import EXAMPLES
 
 PHOTOS = "embeddings?v=2&view=photos"
@@ -95,6 +97,20 @@ def test_the_sentence_script_repeats_the_page(view, tmp_path):
     distances, winners = run_script(page, tmp_path)
     assert distances == [float(match["distance"]) for match in shown]
     assert winners == predictions(page)
+
+
+def test_the_script_for_many_sentences_reads_the_download(view, tmp_path, monkeypatch):
+    monkeypatch.setattr("knn_explorer.views.embeddings.script._MOST_WRITTEN_OUT", 2)
+    lines = {"text": ["=cold soup", "'tis raining", "hot soup"], "label": ["-a", "b", "-a"]}
+    (tmp_path / "sentences.csv").write_bytes(safe_csv(pd.DataFrame(lines)))
+    page = view("embeddings?v=2&sentences=own")
+    page.app.text_area(key="pasted").set_value(pd.DataFrame(lines).to_csv(sep="|", index=False))
+    next(button for button in page.app.button if button.label == "Use these lines").click()
+    send(page.run(), "typing-own", text="more soup")
+    shown = page["words-neighbors"]["matches"] + page["embedding-neighbors"]["matches"]
+    distances, winners = run_script(page, tmp_path)
+    assert distances == [float(match["distance"]) for match in shown]
+    assert winners == predictions(page) == ["-a", "-a"]
 
 
 def test_the_scene_script_repeats_the_page(view, tmp_path):

@@ -64,10 +64,3 @@ class Side:
         """The bytes that the vectors take as floats."""
         vectors = self.space.vectors
         return 4 * int(vectors.size) if isinstance(vectors, np.ndarray) else 12 * int(vectors.nnz)
-
-
-def ready_space(vectors: Any, metric: str = "cosine") -> Space:
-    """Return a space that has been searched once, so that a user's first query is quick too."""
-    space = Space(vectors, metric)
-    space.search(vectors[:1], 1)
-    return space

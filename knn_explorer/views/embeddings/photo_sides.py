@@ -19,7 +19,7 @@ from knn_explorer.server.memory import MB
 from knn_explorer.ui.components.gallery import Tile, gallery
 from knn_explorer.views.embeddings.comparison import Comparison
 from knn_explorer.views.embeddings.downloads import embedding_downloads
-from knn_explorer.views.embeddings.examples import Examples, Side, ready_space
+from knn_explorer.views.embeddings.examples import Examples, Side
 from knn_explorer.views.embeddings.models import embed_photo, photo_model
 
 _THUMBNAIL = 80
@@ -93,7 +93,7 @@ def _by_embedding(photos: PhotoSet, query: Photo | None) -> Side | None:
             batch = missing[start : start + _BATCH]
             rows = model.embed([photo.jpeg for photo in batch], size=photos.size)
             photos.vectors.update(zip(batch, rows[:, None], strict=True))
-        return ready_space(np.concatenate([photos.vectors[photo] for photo in photos.photos]))
+        return Space(np.concatenate([photos.vectors[photo] for photo in photos.photos]))
 
     if "embedding" not in photos.spaces:
         if sum(photo not in photos.vectors for photo in photos.photos) <= _MOST_AT_ONCE:

@@ -28,7 +28,7 @@ from knn_explorer.ui.show_code import show_the_code
 from knn_explorer.views.embeddings import own_sentences
 from knn_explorer.views.embeddings.comparison import Comparison, compare
 from knn_explorer.views.embeddings.downloads import downloads_button, embedding_downloads
-from knn_explorer.views.embeddings.examples import SAMPLE, Examples, Side, ready_space
+from knn_explorer.views.embeddings.examples import SAMPLE, Examples, Side
 from knn_explorer.views.embeddings.models import text_model
 from knn_explorer.views.embeddings.script import sentences_script
 from knn_explorer.views.embeddings.settings import (
@@ -129,7 +129,7 @@ def _by_embedding(corpus: Corpus, examples: Examples, query: str) -> Side | None
         return None
 
     def embed(progress: Progress) -> Space:
-        return ready_space(model.embed(corpus.texts, progress))
+        return Space(model.embed(corpus.texts, progress)).prepared()
 
     needs = 32 * MB + _BYTES_A_SENTENCE * len(examples)
     space = examples.job("embedding", f"Embedding {len(examples):,} sentences", embed, needs)
