@@ -48,6 +48,11 @@ class Tab:
         self._working: list[str] = []
         self._cached: dict[str, ForwardMsg] = {}
 
+    def says(self) -> str:
+        """Return the page's text, with what its components show now."""
+        shown = [value for data in self.payloads.values() for value in data.values()]
+        return " ".join([*self.texts, *(value for value in shown if isinstance(value, str))])
+
     async def open(self, address: str) -> None:
         """Go to a page, as in "mnist?v=2&k=3". It must not be the page that is open."""
         self._page, _, self._query = address.partition("?")

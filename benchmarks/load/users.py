@@ -10,11 +10,14 @@ from benchmarks.harness import ROOT
 from benchmarks.load.client import Tab
 from knn_core import load_mnist
 from knn_core.plane.scene import Recipe, make_scene
+from knn_explorer.plane.settings import DATA
 
 PAGES = ("neighbors", "neighbors", "mnist", "choose_k", "draw")
 ACTIONS_A_PAGE = 8
 
-_SCENE = make_scene(Recipe("moons"))
+# A link sets every setting, so each page opens the same, whatever the student did before.
+_QUERY = "v=2&k=5&data=moons&n=100&noise=0.2&seed=0"
+_SCENE = make_scene(Recipe("moons", n=100, noise=0.2, seed=0))
 _TRUTH = load_mnist()[1][1]
 _CORRECT = json.loads((ROOT / "tests" / "mnist-correct-by-k.json").read_text())["euclidean"]
 _TURN = np.linspace(0, 2 * np.pi, 40)
@@ -40,7 +43,7 @@ class Student:
             return await action()
         self.left = self.random.randint(ACTIONS_A_PAGE // 2, ACTIONS_A_PAGE * 3 // 2)
         self.page, self.k = self.random.choice([p for p in PAGES if p != self.page]), 5
-        return await self.tab.open(f"{self.page}?v=2")
+        return await self.tab.open(f"{self.page}?{_QUERY}")
 
     async def neighbors(self) -> None:
         if self.random.random() < 0.25:
@@ -59,11 +62,11 @@ class Student:
     async def mnist(self) -> None:
         self.k = self.random.randint(1, 50)
         await self.tab.slide("control-k", self.k)
-        _expect(f"{_CORRECT[self.k - 1]:,} of 10,000" in " ".join(self.tab.texts), True)
+        _expect(f"{_CORRECT[self.k - 1]:,} of 10,000" in self.tab.says(), True)
 
     async def choose_k(self) -> None:
-        metric = self.random.choice(["Euclidean", "Manhattan", "Chebyshev"])
-        await self.tab.set("control-metric", string_value=metric)
+        data = self.random.choice(["moons", "blobs", "circles"])
+        await self.tab.set("control-data", string_value=DATA.options[data])
 
     async def draw(self) -> None:
         digit = self.random.choice(list(_DRAWINGS))
@@ -78,7 +81,7 @@ class Dragger(Student):
     async def act(self) -> None:
         if not self.page:
             self.page = "neighbors"
-            await self.tab.open("neighbors")
+            await self.tab.open(f"neighbors?{_QUERY}")
         self.left += 1
         angle = self.left / 20
         await self.ask_about([float(np.cos(angle)), float(np.sin(angle))])
@@ -91,6 +94,10 @@ class PlainStudent(Student):
         selection = {"selection": {"points": [{"x": query[0], "y": query[1]}]}}
         await self.tab.set("plane", string_value=json.dumps(selection))
         return self.tab.texts[-1][-1]
+
+    async def choose_k(self) -> None:
+        metric = self.random.choice(["Euclidean", "Manhattan", "Chebyshev"])
+        await self.tab.set("control-metric", string_value=metric)
 
     async def draw(self) -> None:
         row = self.random.randrange(30)
