@@ -15,7 +15,7 @@ from benchmarks.harness import Server, serve, serve_plain
 from benchmarks.load import memory
 from benchmarks.load.client import new_tab, visit
 from benchmarks.load.users import PAGES, Dragger, PlainStudent, Student
-from knn_explorer.server.budget import SWEEP_EVERY
+from knn_explorer.server.budget import RECONNECT, SWEEP_EVERY, TICK
 from knn_explorer.server.jobs import PATIENCE
 
 PAUSE = 2.0  # Seconds between one student's actions, on average.
@@ -69,14 +69,16 @@ async def trial(
 async def warm_up(server: Server) -> None:
     """Open the main pages, as a teacher does before class."""
     await visit(server.url, *dict.fromkeys(PAGES))
+    await asyncio.sleep(RECONNECT + 2 * TICK)  # By then the server has tidied up.
 
 
 async def classes(sizes: Sequence[str]) -> None:
     print(HEADER)
     for users in map(int, sizes or ["150"]):
-        with serve(env=memory.BUDGET) as server:
-            await warm_up(server)
-            await trial(f"{users} students", server, users, 20)
+        for host, statistics in ("your own server", "false"), ("Community Cloud", "true"):
+            with serve(f"--browser.gatherUsageStats={statistics}", env=memory.BUDGET) as server:
+                await warm_up(server)
+                await trial(f"{users} students, set up as {host}", server, users, 20)
 
 
 async def baseline(sizes: Sequence[str]) -> None:
