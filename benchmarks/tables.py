@@ -36,7 +36,8 @@ CASES = (
     (5_000, 1_000, "CSV"),
 )
 HEADER = """\
-| Rows × features | File | Read | Choose k and score | Rows scored | Upload to curve | Kept | Model |
+| Rows × features | File | Read | Choose k and score | Rows scored \
+| Upload to curve | Kept | Model |
 | --- | --- | --- | --- | --- | --- | --- | --- |"""
 
 

@@ -19,13 +19,15 @@ LEAF_ROWS = 5
 
 MAX_ITERATIONS = 1_000
 
-_MOST_CELLS = 500_000  # A tree takes about half a second on these. ISLR's Caravan data still fit.
+# A tree takes a few tenths of a second on so many. ISLR's Caravan data still fit.
+_MOST_CELLS, _MOST_ROWS = 500_000, 10_000
 _FEWEST_ROWS = 1_000
 
 
 def row_step(dataset: Dataset, split: Split) -> int:
     """Return n, where a rival learns from every n-th training row. It is 1 but on large tables."""
-    return math.ceil(len(split.train) / max(_FEWEST_ROWS, _MOST_CELLS // dataset.width))
+    rows = np.clip(_MOST_CELLS // dataset.width, _FEWEST_ROWS, _MOST_ROWS)
+    return math.ceil(len(split.train) / int(rows))
 
 
 def rival_models(regression: bool) -> dict[str, Any]:

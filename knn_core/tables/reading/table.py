@@ -86,11 +86,13 @@ def load_table(
 
 
 def compact(table: Table) -> None:
-    """Hold each column of whole numbers in the smallest type that fits. Pixels take a byte."""
+    """Hold each column in the smallest type that fits. Pixels and categories take a byte."""
     for name, column in table.frame.items():
         if pd.api.types.is_integer_dtype(column):
             kind = "unsigned" if column.min() >= 0 else "integer"
             table.frame[name] = pd.to_numeric(column, downcast=kind)
+        elif not pd.api.types.is_numeric_dtype(column) and column.nunique() < len(column) / 2:
+            table.frame[name] = column.astype("category")
 
 
 def named_columns(

@@ -27,8 +27,8 @@ _OPTIONS: dict[str, tuple[str, dict[Any, str]]] = {
     "encoding": ("Encoding", ENCODINGS),
 }
 # The peak memory of reading, in times the file's size. Packed files are workbooks and .gz.
-_TEXT_PEAK, _PACKED_PEAK = 5, 40
-_HIGHEST_PEAK = 200 * MB
+_TEXT_PEAK, _PACKED_PEAK = 4, 40
+_LOWEST_PEAK, _HIGHEST_PEAK = 24 * MB, 200 * MB
 
 
 class File(NamedTuple):
@@ -175,4 +175,4 @@ def _attempt(read: Callable[[File, Progress], T], file: File, progress: Progress
 def _peak_bytes(data: bytes) -> int:
     is_packed = is_workbook(data) or data.startswith(b"\x1f\x8b")
     factor = _PACKED_PEAK if is_packed else _TEXT_PEAK
-    return min(8 * MB + factor * len(data), _HIGHEST_PEAK)
+    return min(_LOWEST_PEAK + factor * len(data), _HIGHEST_PEAK)

@@ -25,7 +25,8 @@ T = TypeVar("T")
 
 _SLOT = "table "
 # A search holds the encoded rows, their points and an index, and the neighbors of the scored rows.
-_SEARCH_BYTES_A_CELL, _SEARCH_BYTES_A_ROW = 24, 400
+_SEARCH_BYTES_A_CELL, _SEARCH_BYTES_A_ROW = 26, 600
+_MOST_SCORED = 30_000  # About the most rows that `SEARCH_BUDGET` lets one step score.
 _LIGHT_WORK = 8 * MB
 
 
@@ -79,11 +80,17 @@ def forget_work() -> None:
         jobs.forget(slot)
 
 
+def forget_model() -> None:
+    """Drop this user's model, which is as large as its table and quick to build again."""
+    jobs.forget(_SLOT + "model")
+    jobs.forget(_SLOT + "predictions")
+
+
 def search_bytes(dataset: Dataset) -> int:
     """Return the most memory that searching a dataset takes."""
-    return _LIGHT_WORK + len(dataset.rows) * (
-        dataset.width * _SEARCH_BYTES_A_CELL + _SEARCH_BYTES_A_ROW
-    )
+    rows = len(dataset.rows)
+    neighbors = min(rows, _MOST_SCORED) * _SEARCH_BYTES_A_ROW
+    return _LIGHT_WORK + rows * dataset.width * _SEARCH_BYTES_A_CELL + neighbors
 
 
 def proposal_of(source: Source) -> Proposal | None:
@@ -176,13 +183,19 @@ def model_key(plan: Plan) -> Hashable:
 
 def whole_model(source: Source, plan: Plan, dataset: Dataset) -> Model | None:
     """Return the model in which every row with a target is a neighbor."""
-    seed = plan.testing.tie_seed
+
+    def build(progress: Progress) -> Model:
+        order = tie_order(len(dataset.rows), plan.testing.tie_seed)
+        model = Model(dataset, plan.scaling, plan.metric, order)
+        model.index.prepare(progress)  # So that no drag has to wait for it.
+        return model
+
     return compute(
         source,
         "model",
         model_key(plan),
         "Placing the rows",
-        lambda _: Model(dataset, plan.scaling, plan.metric, tie_order(len(dataset.rows), seed)),
+        build,
         search_bytes(dataset),
     )
 

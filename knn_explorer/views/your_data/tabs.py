@@ -11,7 +11,7 @@ from knn_explorer.views.your_data import neighbors, predict, score, second_file,
 from knn_explorer.views.your_data.plan import Plan
 from knn_explorer.views.your_data.settings import ROWS
 from knn_explorer.views.your_data.source import Source
-from knn_explorer.views.your_data.study import study_of
+from knn_explorer.views.your_data.study import forget_model, study_of
 
 _NO_TARGET = "With no column to predict, there is only **Neighbors**. Choose one under **Columns**."
 
@@ -37,6 +37,7 @@ def show(view: str, source: Source, plan: Plan, dataset: Dataset, actions: Delta
             study = study_of(source, plan, dataset, second)
 
     if view == "score":
+        forget_model()
         score.show(source, dataset, study, actions)
     elif study is None:
         if tests_on_file and second is None:

@@ -11,7 +11,7 @@ from knn_core.tables import read_table
 from knn_core.tables.notes import TableError
 from knn_core.tables.reading import limits
 from knn_core.tables.reading.cells import Format
-from knn_core.tables.reading.table import load_table
+from knn_core.tables.reading.table import compact, load_table
 
 CLEAN = """size,price,city,kind
 1.5,1200,Köln,cat
@@ -336,6 +336,14 @@ def test_refusals_name_the_cause(data, cause):
 def test_limits(make, cause):
     with pytest.raises(TableError, match=cause):
         load(make())
+
+
+def test_a_compact_table_holds_the_same_cells_in_less_than_its_file():
+    text = "shade,kind\n" + "255,a\n0,b\n7,\n" * 1_000
+    table = load(text)
+    compact(table)
+    assert table.frame.memory_usage(deep=True).sum() < len(text) / 2
+    assert table.frame.to_csv(index=False, lineterminator="\n") == text
 
 
 def test_a_thousand_columns():
