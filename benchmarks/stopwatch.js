@@ -25,20 +25,21 @@ for (const type of ["pointerup", "keydown"]) {
 // The plane answers the press itself, without waiting for the release.
 addEventListener("pointerdown", (event) => { window.pressed = event.timeStamp; }, true);
 
-window.stopwatch = async (selector, fromPress) => {
-  const running = () => !document.querySelector('[data-test-script-state="notRunning"]');
+window.stopwatch = async (selector, fromPress, quietMs = 150) => {
+  const running = () => !document.querySelector('[data-test-script-state="notRunning"]')
+    || document.querySelector('[data-testid="stProgress"]') || window.knnTab?.busy.size;
   const last = () => changes.findLast(([, node]) => node.closest?.(selector))?.[0];
   const deadline = performance.now() + 60000;
-  while (running() || !(performance.now() - last() > 400)) {
+  while (running() || !(performance.now() - last() > quietMs)) {
     if (performance.now() > deadline) throw new Error(`Nothing changed under ${selector}`);
-    await new Promise((resume) => setTimeout(resume, 50));
+    await new Promise((resume) => setTimeout(resume, 25));
   }
   return last() - (fromPress ? window.pressed : input);
 };
 
-// Starts to note when an element's attribute or text takes a new value. `null` names the text.
-window.countChanges = (element, attribute) => {
-  const read = () => (attribute ? element.getAttribute(attribute) : element.textContent);
+// Starts to note when an element shows something new: other text, or another painting.
+window.countChanges = (element) => {
+  const read = () => element.dataset.painted ?? element.getAttribute("aria-valuenow") ?? element.textContent;
   const times = (element.changeTimes = []);
   let last = read();
   const options = { subtree: true, childList: true, characterData: true, attributes: true };
@@ -48,18 +49,17 @@ window.countChanges = (element, attribute) => {
   }).observe(element, options);
 };
 
-// Drags a slider's thumb across its track, a step for each frame. Returns when the drag began and
-// ended, and when its value changed. The real mouse is already down on it.
+// Moves the mouse, which is already down on a slider, across its track: a step for each frame.
+// Returns when the drag began and ended.
 window.sweep = async (slider, milliseconds) => {
   const { left, width, top } = slider.getBoundingClientRect();
-  countChanges(slider, "aria-valuenow");
   const start = performance.now();
   for (let part = 0; part < 1; part = (performance.now() - start) / milliseconds) {
     const at = { clientX: left + part * width, clientY: top, pointerId: 1, buttons: 1 };
     slider.dispatchEvent(new PointerEvent("pointermove", { ...at, bubbles: true, composed: true }));
     await new Promise(requestAnimationFrame);
   }
-  return [start, performance.now(), slider.changeTimes];
+  return [start, performance.now()];
 };
 
 // Holds back each message to the server, as a slow network would.

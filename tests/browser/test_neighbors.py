@@ -16,7 +16,7 @@ def query(app):
 def test_clicks_get_scikit_learns_neighbors_and_vote(app):
     scene = make_scene(Recipe("moons"))
     oracle = KNeighborsClassifier().fit(scene.points, scene.labels)
-    app.open("neighbors")
+    app.open("neighbors?data=moons")
     for x, y in np.random.default_rng(0).uniform(-2, 2, (6, 2)):
         app.click_at(x, y)
         asked = query(app)
@@ -107,4 +107,4 @@ def test_quick_clicks_lose_no_edit(app):
     for spot in [app.spot(x, 1.5) for x in np.linspace(1, 3, 12)]:
         app.page.mouse.click(*spot)
     expect(app.plane).to_have_attribute("data-points", "21")
-    expect(app.slider("k (neighbors)")).to_have_attribute("max", "21")
+    expect(app.slider("k (neighbors)")).to_have_attribute("aria-valuemax", "21")

@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 
@@ -32,3 +34,31 @@ def test_a_slider_under_more_works_and_is_named_outside(app):
     assert app.settle().params["noise"] == "0.4"
     is_at(app.slider("Noise"), 0.4)
     app.shows("Noise: 0.4")
+
+
+def test_the_answer_follows_k_while_the_server_hears_nothing(app):
+    app.open("neighbors?v=2&data=grid&k=1")
+    regions = app.plane.locator("canvas").first
+    app.page.evaluate(
+        """() => {
+          const send = WebSocket.prototype.send, held = [];
+          WebSocket.prototype.send = function (message) { held.push([this, message]); };
+          window.release = () => {
+            WebSocket.prototype.send = send;
+            held.forEach(([socket, message]) => socket.send(message));
+          };
+        }"""
+    )
+    for k in range(2, 10):
+        app.slide("k (neighbors)", 1)
+        expect(app.verdict).to_contain_text(f"of {k} neighbors")
+        expect(app.plane.locator("[data-neighbors]")).to_have_attribute("data-neighbors", str(k))
+        expect(app.page.get_by_role("group", name="Neighbors").locator("tbody tr")).to_have_count(k)
+    ahead = app.verdict.text_content()
+    app.page.evaluate("release()")
+    assert app.settle().params["k"] == "9"
+    expect(app.verdict).to_have_text(ahead)
+    dragged = regions.evaluate("canvas => canvas.toDataURL()")
+    app.reload()
+    expect(regions).to_have_attribute("data-painted", re.compile(r"\d"))
+    assert regions.evaluate("canvas => canvas.toDataURL()") == dragged

@@ -9,9 +9,10 @@ from sklearn.model_selection import LeaveOneOut, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from knn_core import KNNClassifier, accuracy_by_k, load_mnist
-from knn_core.curves import leave_one_out, scene_trials, split_scene, validate
+from knn_core.curves import leave_one_out, validate
 from knn_core.evaluation import Validation, confusion, stratified_folds
 from knn_core.metrics import EUCLIDEAN
+from knn_core.plane.errors import scene_curves, split_scene
 from knn_core.plane.scene import Edit, Recipe, make_scene
 from knn_core.search import Index
 from knn_core.voting import MAJORITY
@@ -66,8 +67,8 @@ def test_confusion_agrees_with_scikit_learn():
 
 def test_scene_curves_agree_with_scikit_learn():
     scene = make_scene(Recipe("spirals", classes=3))
-    x, y, x_test, y_test = split_scene(scene, 0)
-    curves = scene_trials(scene, EUCLIDEAN, 0).curves(MAJORITY)
+    (x, y), (x_test, y_test) = split_scene(scene, 0)
+    curves = scene_curves(scene, EUCLIDEAN, MAJORITY)
     for k in (1, 4, 25):
         model = KNeighborsClassifier(k).fit(x, y)
         folds = cross_val_score(model, x, y, cv=list(stratified_folds(y)))
@@ -82,8 +83,7 @@ def test_the_test_points_have_no_say_in_k():
     moved = scene.points.copy()
     moved[held_out] *= -1
     before, after = (
-        scene_trials(each, EUCLIDEAN, 0).curves(MAJORITY)
-        for each in (scene, replace(scene, points=moved))
+        scene_curves(each, EUCLIDEAN, MAJORITY) for each in (scene, replace(scene, points=moved))
     )
     assert (before.validation.scores == after.validation.scores).all()
     assert before.test[4] > after.test[4]
@@ -99,6 +99,8 @@ def test_leave_one_out_agrees_with_scikit_learn():
 
 def test_two_points_are_too_few_to_choose_k():
     scene = make_scene(Recipe("grid"))
-    assert scene_trials(scene.edited([Edit("erase")] * 6), EUCLIDEAN, 0).folds
+    assert (
+        scene_curves(scene.edited([Edit("erase")] * 6), EUCLIDEAN, MAJORITY).validation.best_k == 1
+    )
     with pytest.raises(ValueError, match="the scene has 2"):
-        scene_trials(scene.edited([Edit("erase")] * 7), EUCLIDEAN, 0)
+        scene_curves(scene.edited([Edit("erase")] * 7), EUCLIDEAN, MAJORITY)

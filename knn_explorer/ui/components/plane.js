@@ -13,7 +13,7 @@ export default component((root, channel) => {
   let gesture = null;
 
   const regions = html("canvas", { class: "regions" });
-  const canvas = html("canvas");
+  const canvas = html("canvas", { class: "points" });
   const overlay = svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, "aria-hidden": "true" });
   const pin = html("div", { class: "pin" }, html("span", {}, "?"));
   const legend = html("div", { class: "legend" });
@@ -146,7 +146,9 @@ export default component((root, channel) => {
   }
 
   function repaintBackdrop() {
-    if (size && backdrop) paintBackdrop(canvas, backdrop, size, theme);
+    if (!size || !backdrop) return;
+    paintBackdrop(canvas, backdrop, size, theme);
+    set(canvas, { "data-painted": backdropId });
   }
 
   // The old regions stay until the new ones are decoded.

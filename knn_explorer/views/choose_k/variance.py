@@ -68,7 +68,8 @@ def _show_panel(side: str, scene: Scene, k: int) -> _Panel | None:
     key = scene, k, METRIC.value, VOTE.value
     panel = jobs.shared("wobble", key, "Resampling", partial(_panel, *key), needs=_NEEDS)
     if panel is not None:
-        plane(side, panel.backdrop, label=f"{RESAMPLES} boundaries at k = {k}.", live=False)
+        label = f"{RESAMPLES} boundaries at k = {k}."
+        plane(f"{side}-boundaries", panel.backdrop, label=label, live=False)
         error = "" if panel.error is None else f" Test error: {percent(panel.error, 1)}."
         disagreement = f"Two samples disagree on {percent(panel.disagreement)} of points."
         st.markdown(f"**k = {k}.** {disagreement}{error}", text_alignment="center")

@@ -71,7 +71,7 @@ def show() -> None:
         with st.container(horizontal=True):
             controls.toggle(SHOW_TEST)
             controls.toggle(SHOW_LINEAR)
-        try_this("Find the k with the lowest test error. Does it beat the linear model on Line?")
+        try_this("Drag k from 1 to the end. Then choose Line: can any k beat the linear model?")
 
 
 def _data_controls() -> None:
