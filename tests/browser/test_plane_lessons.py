@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
@@ -44,8 +46,9 @@ def test_the_quiz_keeps_score_through_a_double_click_and_a_reload(app):
 
 def test_a_tool_does_not_work_where_it_cannot_be_seen(app):
     app.open("neighbors?v=2&data=grid").press("Erase")
-    for tab in "Step by step", "Scale", "Regression":
+    for tab, view in ("Step by step", "steps"), ("Scale", "scale"), ("Regression", "regression"):
         app.press(tab)
+        app.page.wait_for_url(re.compile(f"view={view}"))
         points, before = (
             app.settle().plane.get_attribute(f"data-{x}") for x in ("points", "query")
         )
