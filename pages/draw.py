@@ -1,8 +1,9 @@
-"""Draw: write a digit, and see which digits it resembles."""
+"""Draw: write a number, and see which digits it resembles."""
 
 from knn_explorer.ui.frame import start_page
-from knn_explorer.views.draw import drawing
+from knn_explorer.views.draw import photos, screen
 from knn_explorer.views.draw.settings import PAGE
 
 start_page(PAGE)
-drawing.show()
+photos.photo_input()
+screen.show()

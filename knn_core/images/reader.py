@@ -1,7 +1,7 @@
 """Read a 28x28 digit against MNIST, the synthetic styles and one user's lessons."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 
 import numpy as np
@@ -18,7 +18,7 @@ from knn_core.images.drawing.synthetic import shared_styles
 from knn_core.images.explanation import DigitExplanation
 from knn_core.images.mnist_frame import SHAPE
 from knn_core.neighbors import Neighbors
-from knn_core.voting import VoteRule, Weights, weigh
+from knn_core.voting import VoteRule, Weights, votes_by_k, weigh
 
 DRAWING_METHOD = "learned"
 DRAWING_K = 5
@@ -53,32 +53,40 @@ class Matches:
     sources: tuple[str, ...]
     limit: float
 
+    @property
+    def lesson_leads(self) -> bool:
+        """Whether the very nearest is one of the user's lessons."""
+        return self.sources[0] == "yours"
+
     def explain(self, k: int = DRAWING_K, weights: Weights = "distance") -> DigitExplanation:
-        """Hold the vote of the k nearest. If the very nearest is a lesson, it counts k times."""
+        """Hold the vote of the k nearest. If a lesson leads, it counts k times."""
         check_k(k, len(self.rows))
-        VoteRule(weights)  # It refuses unknown weights.
-
-        def with_lesson(distances: Floats) -> Floats:
-            counts = np.ones(k)
-            if self.sources[0] == "yours":
-                counts[0] = k
-            return weigh(distances, weights) * counts
-
-        ranks = Neighbors(self.distances[None], np.arange(len(self.rows))[None])
-        why = vars(explain_vote(ranks, k, self.labels, _DIGITS, VoteRule(with_lesson)))
-        why |= {"neighbors": self.rows[:k], "equally_near": self.rows[why["equally_near"]]}
+        rule = VoteRule(weights)
+        if self.lesson_leads:
+            counts = np.append(k, np.ones(k - 1))
+            rule = VoteRule(lambda distances: weigh(distances, weights) * counts)
+        why = explain_vote(self._by_rank(), k, self.labels, _DIGITS, rule)
+        why = replace(why, neighbors=self.rows[:k], equally_near=self.rows[why.equally_near])
         mean_distance = float(self.distances[:DRAWING_K].mean())
+        near_a_lesson = self.lesson_leads and self.distances[0] <= self.limit
         return DigitExplanation(
-            **why,
+            **vars(why),
             image=self.image,
             neighbor_images=self.images[:k],
             sources=self.sources[:k],
             mean_distance=mean_distance,
-            unfamiliar=mean_distance > self.limit and not self._near_a_lesson(),
+            unfamiliar=mean_distance > self.limit and not near_a_lesson,
         )
 
-    def _near_a_lesson(self) -> bool:
-        return bool(self.sources[0] == "yours" and self.distances[0] <= self.limit)
+    def predictions(self) -> list[int]:
+        """Return what `explain` predicts at k = 1, 2, 3 and so on."""
+        if self.lesson_leads:
+            return [int(self.labels[0])] * len(self.rows)  # It outweighs all the rest together.
+        votes = votes_by_k(self._by_rank(), self.labels, len(_DIGITS), VoteRule("distance"))
+        return [int(vote.winner[0]) for vote in votes]
+
+    def _by_rank(self) -> Neighbors:
+        return Neighbors(self.distances[None], np.arange(len(self.rows))[None])
 
 
 class DigitReader:

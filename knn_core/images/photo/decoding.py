@@ -9,8 +9,8 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from knn_core.arrays import Array
 
-FILE_TYPES = ("png", "jpg", "jpeg", "webp", "heic", "heif")
 MAX_BYTES = 20_000_000
+TOO_LARGE = f"The file is too large: over the limit of {MAX_BYTES // 10**6} MB."
 MAX_PIXELS = 25_000_000
 """The most that are decoded. A JPEG may hold more, as it is decoded at a reduced size."""
 
@@ -58,7 +58,7 @@ def _opened(data: bytes) -> Iterator[Image.Image]:
     if not data:
         raise ValueError("The file is empty.")
     if len(data) > MAX_BYTES:
-        raise ValueError(f"The file is too large: over the limit of {MAX_BYTES // 10**6} MB.")
+        raise ValueError(TOO_LARGE)
     register_heif_opener()
     try:
         with Image.open(BytesIO(data), formats=("PNG", "JPEG", "WEBP", "HEIF")) as picture:
