@@ -1,15 +1,16 @@
 """Train the encoder of `ImageKNN("learned")` and write its weights.
 
-    KERAS_BACKEND=torch python -m scripts.train_encoder knn_core/images/distances/encoder.npz
+    KERAS_BACKEND=jax python -m scripts.train_encoder knn_core/images/distances/encoder.npz
 
 The first stage learns MNIST. The second adds redrawn strokes, the synthetic styles and
-non-digits. Neither sees the test set, `VALIDATION_ROWS` or any recorded pen strokes. Any Keras
-backend will do, and equal seeds give equal weights on one machine and backend.
+non-digits. The third leans back toward MNIST. None sees the test set, `VALIDATION_ROWS` or any
+recorded pen strokes. Any Keras backend will do; PyTorch takes half as long as JAX on a CPU.
+Afterwards, run `scripts.store_encoder_points`.
 """
 
 import argparse
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import keras
 import numpy as np
@@ -24,16 +25,32 @@ from scripts.encoder_examples import NOT_A_DIGIT, non_digits, redrawn, wobble
 
 Digits = tuple[Pixels, Pixels]
 
-# The images of each kind in one epoch of the second stage.
-MNIST_AN_EPOCH = 32_000
-REDRAWN_AN_EPOCH = 6_000
-SYNTHETIC_AN_EPOCH = 14_000
-NON_DIGITS_AN_EPOCH = 2_000
-
 THUMBNAIL_SIDE = 10
-THUMBNAIL_WEIGHT = 10.0
-"""Of the loss for redrawing a thumbnail from the point. Without that loss all 7s fall on one
-spot, so that neighbors need not look alike and a taught digit cannot be told from the rest."""
+
+
+class Stage(NamedTuple):
+    """A stage after the first.
+
+    Attributes:
+        mnist, redrawn, synthetic, non_digits: How many images of each kind an epoch has.
+        thumbnail_weight: Of the loss for redrawing a thumbnail from the point. Without that loss
+            all 7s fall on one spot, and a taught digit cannot be told from the rest.
+    """
+
+    epochs: int
+    peak_rate: float
+    mnist: int
+    redrawn: int
+    synthetic: int
+    non_digits: int
+    thumbnail_weight: float
+
+
+FIRST_EPOCHS = 28
+LATER_STAGES = {
+    2: Stage(30, 3e-3, 20_000, 9_000, 16_000, 3_000, 20.0),
+    3: Stage(6, 1.5e-3, 36_000, 4_000, 12_000, 2_000, 10.0),
+}
 
 
 def build_encoder() -> Any:
@@ -67,7 +84,7 @@ def learn_mnist(digits: Digits, epochs: int, seed: int) -> Any:
     return encoder
 
 
-def learn_drawings(encoder: Any, digits: Digits, epochs: int, seed: int) -> None:
+def learn_drawings(encoder: Any, digits: Digits, stage: Stage, seed: int) -> None:
     """Train further under two heads: ten digits or none, and a thumbnail of the input."""
     keras.utils.set_random_seed(seed)
     rng = np.random.default_rng(seed)
@@ -77,29 +94,30 @@ def learn_drawings(encoder: Any, digits: Digits, epochs: int, seed: int) -> None
     point = encoder(image)
     classes = keras.layers.Dense(NOT_A_DIGIT + 1)(keras.layers.Rescaling(8.0)(point))
     model = keras.Model(image, [classes, keras.layers.Dense(THUMBNAIL_SIDE**2)(point)])
-    size = MNIST_AN_EPOCH + REDRAWN_AN_EPOCH + SYNTHETIC_AN_EPOCH + NON_DIGITS_AN_EPOCH
+    size = stage.mnist + stage.redrawn + stage.synthetic + stage.non_digits
     model.compile(
-        _optimizer(3e-3, epochs * size // batch),
+        _optimizer(stage.peak_rate, stage.epochs * size // batch),
         [_class_loss(), "mean_squared_error"],
-        loss_weights=[1.0, THUMBNAIL_WEIGHT],
+        loss_weights=[1.0, stage.thumbnail_weight],
     )
-    for epoch in range(epochs):
-        inputs, labels = _mixed_epoch(digits, pen_copies, _strength(epoch / epochs), rng)
+    for epoch in range(stage.epochs):
+        strength = _strength(epoch / stage.epochs)
+        inputs, labels = _mixed_epoch(digits, pen_copies, stage, strength, rng)
         thumbnails = blurred(inputs, sigma=1.0, step=28 / THUMBNAIL_SIDE) / 255
         targets = [np.eye(NOT_A_DIGIT + 1)[labels], thumbnails.reshape(len(inputs), -1)]
         model.fit(inputs, targets, batch, shuffle=False, verbose=2)
 
 
 def _mixed_epoch(
-    digits: Digits, pen_copies: Pixels, strength: float, rng: np.random.Generator
+    digits: Digits, pen_copies: Pixels, stage: Stage, strength: float, rng: np.random.Generator
 ) -> tuple[Array, Array]:
     """Return fresh examples of every kind, shuffled. Those that already vary are bent less."""
     images, labels = digits
-    plain = rng.choice(len(images), MNIST_AN_EPOCH, replace=False)
-    copied = rng.choice(len(images), REDRAWN_AN_EPOCH, replace=False)
+    plain = rng.choice(len(images), stage.mnist, replace=False)
+    copied = rng.choice(len(images), stage.redrawn, replace=False)
     seed = int(rng.integers(2**32))
-    styles, style_labels = synthetic_digits(SYNTHETIC_AN_EPOCH // len(STYLES), seed)
-    others = non_digits(NON_DIGITS_AN_EPOCH, rng)
+    styles, style_labels = synthetic_digits(stage.synthetic // len(STYLES), seed)
+    others = non_digits(stage.non_digits, rng)
     inputs = [
         _wobbled(images[plain], strength, rng),
         _wobbled(pen_copies[copied], 0.7 * strength, rng),
@@ -138,7 +156,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Train the digit encoder.")
     parser.add_argument("output", type=Path, help="the .npz file to write")
     parser.add_argument("--start", type=Path, help="weights to take in place of the first stage")
-    parser.add_argument("--epochs", type=int, nargs=2, default=[28, 24], help="of each stage")
+    parser.add_argument("--stages", type=int, nargs="*", choices=LATER_STAGES, default=LATER_STAGES)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     (images, labels), _ = load_mnist()
@@ -148,8 +166,9 @@ def main() -> None:
         with np.load(options.start) as arrays:
             encoder.set_weights(list(arrays.values()))
     else:
-        encoder = learn_mnist(digits, options.epochs[0], options.seed)
-    learn_drawings(encoder, digits, options.epochs[1], options.seed)
+        encoder = learn_mnist(digits, FIRST_EPOCHS, options.seed)
+    for number in options.stages:
+        learn_drawings(encoder, digits, LATER_STAGES[number], options.seed)
     np.savez_compressed(options.output, *encoder.get_weights())
 
 

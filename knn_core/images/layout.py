@@ -19,6 +19,8 @@ MAX_PIECES = 1000
 _FARTHEST = 0.3  # No part of a digit is farther than this from the rest.
 _TOUCHING = 0.08
 _HANGING = 0.2
+_THIN = 0.25  # A bar or a tick is narrower than this, one way or the other.
+_STEM = 0.4  # The stem of a 4 or a 9 is narrower than this, slant included.
 _SMALL_PART = 0.45  # A bar, flag or foot is less tall than this.
 _LARGE_PART = 0.8  # The bowl of a 4 or the loop of a 9 is less tall than this.
 _NARROWEST = 0.2  # An upright stroke is taken to be this wide.
@@ -136,24 +138,33 @@ def _near_pairs(pieces: list[Floats], boxes: list[Box]) -> list[tuple[float, int
 
 def _same_digit(one: Box, other: Box, gap: float) -> bool:
     """Say whether two groups, whose ink comes within `gap`, are parts of one digit."""
-    both = one.union(other)
-    height = max(both.height, min(one.size, other.size))
     if gap > _FARTHEST * max(one.size, other.size):
         return False
-    shorter = min(one.height, other.height)
-    if shorter < _SMALL_PART * height:
+    both = one.union(other)
+    height = max(both.height, min(one.size, other.size))
+    shorter = min(one, other, key=lambda box: box.height)
+    touching = gap < _TOUCHING * height
+    stacked = _above_one_another(one, other, height)
+    if shorter.height >= _LARGE_PART * height:
+        return stacked and touching
+    if shorter.height < _SMALL_PART * height:
+        is_round = min(shorter.width, shorter.height) > _THIN * height  # As a small 0 is.
+        if touching or not is_round:
+            return True
+    if stacked:
         return True
+    # The bowl of a 4 or the loop of a 9 hangs beside its stem, and the foot of the stem is lower.
+    left, stem = sorted([one, other], key=lambda box: box.right)
+    hangs = stem.bottom - left.bottom > _HANGING * height and gap < _HANGING * height
+    is_stem = stem.width < _STEM * height
+    return is_stem and (hangs or touching) and both.width < _WIDEST * height
+
+
+def _above_one_another(one: Box, other: Box, height: float) -> bool:
     narrower = min(one.width, other.width)
     widening = max(0, _NARROWEST * height - narrower)
-    overlap = one.width + other.width - both.width + widening / 2
-    above_one_another = overlap > _OVERLAP * (narrower + widening)
-    touching = gap < _TOUCHING * height
-    if shorter < _LARGE_PART * height:
-        # The bowl of a 4 or the loop of a 9 hangs above the foot of the stem on its right.
-        left, right = sorted([one, other], key=lambda box: box.right)
-        hangs = right.bottom - left.bottom > _HANGING * height and gap < _HANGING * height
-        return above_one_another or ((touching or hangs) and both.width < _WIDEST * height)
-    return above_one_another and touching
+    overlap = one.width + other.width - one.union(other).width + widening / 2
+    return overlap > _OVERLAP * (narrower + widening)
 
 
 def _without_specks(groups: list[Group]) -> list[Group]:

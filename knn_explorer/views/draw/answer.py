@@ -90,10 +90,10 @@ def digit(matches: Matches, reading: Reading, caption: str, main: bool) -> Digit
 
 def neighbors(why: DigitExplanation, reader: DigitReader) -> None:
     """Draw the neighbors, after the evidence that they are far away if they are."""
-    with st.container():
+    with st.container(key="draw-histogram"):
         if why.unfamiliar:
             _histogram(why, reader)
-    neighbor_tiles("neighbors", why, why.neighbor_images, sources=why.sources, size=64)
+    neighbor_tiles("neighbors", why, why.neighbor_images, sources=why.sources, size=68)
 
 
 def method_line(has_lessons: bool) -> str:
@@ -130,7 +130,7 @@ def _histogram(why: DigitExplanation, reader: DigitReader) -> None:
         f"{FAMILIAR_SHARE:.1%} of validation digits, which are real ones kept for checking, that "
         f"distance is under {readable(limit)}."
     )
-    st.caption(summary)
+    st.markdown(f":small[{summary}]")
     chart(
         "histogram",
         [Series("", x, y, ACCENT, band=(np.zeros(len(y)), y))],

@@ -25,13 +25,6 @@ _KEPT_FOR_UNDO = 3
 _SHOWN_SIDE = 640
 _LONGEST_NAME = 80
 
-# The canvas has the buttons. The uploader shows only while it has a file or something to say.
-_STYLE = f"""<style>
-div:has(> .st-key-{INPUT.key}):not(:has([data-testid=stFileChip], [data-testid=stAlert])) {{
-  display: none;
-}}
-</style>"""
-
 
 @dataclass(frozen=True)
 class Photo:
@@ -45,7 +38,6 @@ class Photo:
 def photo_input() -> None:
     """Draw the uploader that the canvas's buttons work."""
     with st.container(key=INPUT.key):
-        st.html(_STYLE)
         uploads.uploader(
             "A photo or scan of a number",
             [],  # Any file is taken, so that a wrong one is refused here, with its cause.

@@ -1,16 +1,16 @@
 """The whole of Draw: the canvas on one side, and the answer on the other."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import streamlit as st
 
-from knn_core.images import DigitReader, render_strokes
-from knn_explorer.course import classroom
+from knn_core.images import DigitReader
 from knn_explorer.state.address import hidden
 from knn_explorer.ui import controls
 from knn_explorer.ui.components.verdict import statement
 from knn_explorer.ui.frame import live, try_this
-from knn_explorer.views.draw import answer, canvas, teaching
+from knn_explorer.views.draw import answer, canvas, photos, teaching
 from knn_explorer.views.draw.canvas import Canvas
 from knn_explorer.views.draw.readings import (
     Reading,
@@ -19,18 +19,32 @@ from knn_explorer.views.draw.readings import (
     plain_model,
     read_all,
 )
-from knn_explorer.views.draw.settings import DRAWING, LESSONS, PREPARE, READER, SELECTED, K
+from knn_explorer.views.draw.settings import DRAWING, LESSONS, PHOTO, PREPARE, READER, SELECTED, K
+
+
+_STYLE = f"<style>{Path(__file__).with_suffix('.css').read_text('utf-8')}</style>"
+
+
+def show() -> None:
+    """Draw the page."""
+    st.html(_STYLE)
+    photos.photo_input()
+    _canvas_and_answer()
 
 
 @live
-def show() -> None:
-    """Draw everything. A stroke, a tap or a move of k runs only this again."""
+def _canvas_and_answer() -> None:
+    """A stroke, a tap or a move of k runs only this again."""
     canvas.take_changes()
     teaching.take_removals()
     left, right = st.columns([2, 3], gap="medium")
     with left:
         controls.slider(K)
-    with right, st.container(gap=None):
+    with right, st.container(key="draw-method"), controls.bar():
+        controls.select(READER)
+        if not PHOTO.value:
+            controls.toggle(PREPARE)
+    with right, st.container(key="draw-jobs", gap=None):
         reader = chosen_reader()
         plain = plain_model() if reader else None
         shown = canvas.current(reader)
@@ -47,10 +61,6 @@ def show() -> None:
             else:
                 _no_answer(shown)
         teaching.show_lessons()
-        with controls.bar():
-            controls.select(READER)
-            if shown.backdrop is None:
-                controls.toggle(PREPARE)
         try_this("Draw small in a corner, then switch the preparation off.")
 
 
@@ -73,8 +83,7 @@ def _answer(shown: Canvas, readings: Sequence[Reading], selected: int, reader: D
         answer.number(shown.digits, readings)
     matches = matches_of(shown.digits[selected].image, reader)
     why = answer.digit(matches, readings[selected], caption, main=is_one_digit)
-    _offer_to_class(shown)
-    st.caption(answer.method_line(has_lessons=bool(LESSONS.value)))
+    st.markdown(f":small[{answer.method_line(has_lessons=bool(LESSONS.value))}]")
     answer.neighbors(why, reader)
     teaching.offer(matches.image)
 
@@ -86,11 +95,3 @@ def _no_answer(shown: Canvas) -> None:
         statement("verdict", "Go ahead and draw. The answer comes in a moment.")
     if shown.error:
         st.error(shown.error)
-    _offer_to_class(shown)
-
-
-def _offer_to_class(shown: Canvas) -> None:
-    """In a room, let a student send the one digit that they have drawn."""
-    if shown.backdrop is None and DRAWING.value and len(shown.digits) == 1:
-        image = shown.digits[0].image if PREPARE.value else render_strokes(DRAWING.value)
-        classroom.offer_to_send(image)
