@@ -78,7 +78,9 @@ def digit(matches: Matches, reading: Reading, caption: str, main: bool) -> Digit
                 key,
                 why,
                 range(len(DIGITS)),
-                note="Your lesson is nearest, so it counts k times." if matches.lesson_leads else "",
+                note="Your lesson is nearest, so it counts k times."
+                if matches.lesson_leads
+                else "",
                 table=False,
                 bars=3,
                 main=main,
@@ -118,7 +120,9 @@ def _beside_pixels(readings: Sequence[Reading], k: int) -> Scores:
 
 
 def _guess(why: DigitExplanation) -> str:
-    return f"If it had to guess: {why.prediction}. If these are digits that touch, write them apart."
+    return (
+        f"If it had to guess: {why.prediction}. If these are digits that touch, write them apart."
+    )
 
 
 def _histogram(why: DigitExplanation, reader: DigitReader) -> None:

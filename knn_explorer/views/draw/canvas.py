@@ -81,7 +81,9 @@ def show(canvas: Canvas, readings: Sequence[Reading], selected: int) -> None:
     outlines = []
     for place, (digit, reading) in enumerate(zip(canvas.digits, readings, strict=False)):
         left, top, right, bottom = np.multiply(digit.box, scale).round(1).tolist()
-        outlines.append(Outline(left, top, right, bottom, reading.label(K.value), place == selected))
+        outlines.append(
+            Outline(left, top, right, bottom, reading.label(K.value), place == selected)
+        )
     labels = {k: [reading.label(k) for reading in readings] for k in controls.reachable(K)}
     sketchpad(
         _KEY,
@@ -102,6 +104,8 @@ def _drawing() -> Canvas:
     try:
         if PREPARE.value:
             return Canvas(render_number(_strokes()))
-        return Canvas([WrittenDigit(render_canvas(_strokes(), SIZE, PEN), Box(0, 0, SIZE, SIZE), 0)])
+        return Canvas(
+            [WrittenDigit(render_canvas(_strokes(), SIZE, PEN), Box(0, 0, SIZE, SIZE), 0)]
+        )
     except ValueError as error:
         return Canvas(message=str(error))

@@ -21,7 +21,6 @@ from knn_explorer.views.draw.readings import (
 )
 from knn_explorer.views.draw.settings import DRAWING, LESSONS, PHOTO, PREPARE, READER, SELECTED, K
 
-
 _STYLE = f"<style>{Path(__file__).with_suffix('.css').read_text('utf-8')}</style>"
 
 
