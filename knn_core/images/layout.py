@@ -17,8 +17,9 @@ MAX_DIGITS = 200
 MAX_PIECES = 1000
 
 _FARTHEST = 0.3  # No part of a digit is farther than this from the rest.
+_FARTHEST_BAR = 0.5  # But the bar of a 5 may be, and it is no digit by itself.
 _TOUCHING = 0.08
-_HANGING = 0.2
+_HANGING = 0.2  # The bowl of a 4 is this far above the foot of its stem, and no farther from it.
 _THIN = 0.25  # A bar or a tick is narrower than this, one way or the other.
 _STEM = 0.4  # The stem of a 4 or a 9 is narrower than this, slant included.
 _SMALL_PART = 0.45  # A bar, flag or foot is less tall than this.
@@ -26,7 +27,7 @@ _LARGE_PART = 0.8  # The bowl of a 4 or the loop of a 9 is less tall than this.
 _NARROWEST = 0.2  # An upright stroke is taken to be this wide.
 _OVERLAP = 0.5  # Of the narrower one's width, for parts that are above one another.
 _WIDEST = 1.1  # Side by side, parts of one digit are together no wider than this.
-_SPECK = 0.25  # What is smaller than this, beside the other digits, is a stray mark.
+_SPECK = 0.25  # What is less tall than this, beside the other digits, is a stray mark.
 _UNDERLINE = 1.5  # A flat piece that is longer than this is no part of a digit.
 _SAME_LINE = 0.7  # The most that a digit's middle is above or below that of the one before it.
 _STEEPEST = 0.15  # The slope of a line, which allows for more across a wide space.
@@ -116,11 +117,13 @@ def group_into_digits(pieces: list[Floats]) -> list[Group]:
 
 def _underlines(boxes: list[Box]) -> set[int]:
     tallest = max(box.height for box in boxes)
-    return {
+    flat = {
         number
         for number, box in enumerate(boxes)
         if box.width > _UNDERLINE * tallest and box.height < _SMALL_PART * tallest
     }
+    has_digits = any(box.height > 0 for number, box in enumerate(boxes) if number not in flat)
+    return flat if has_digits else set()
 
 
 def _near_pairs(pieces: list[Floats], boxes: list[Box]) -> list[tuple[float, int, int]]:
@@ -138,11 +141,12 @@ def _near_pairs(pieces: list[Floats], boxes: list[Box]) -> list[tuple[float, int
 
 def _same_digit(one: Box, other: Box, gap: float) -> bool:
     """Say whether two groups, whose ink comes within `gap`, are parts of one digit."""
-    if gap > _FARTHEST * max(one.size, other.size):
-        return False
     both = one.union(other)
     height = max(both.height, min(one.size, other.size))
     shorter = min(one, other, key=lambda box: box.height)
+    is_bar = shorter.height < _THIN * shorter.width and shorter.width > _THIN * height
+    if gap > (_FARTHEST_BAR if is_bar else _FARTHEST) * max(one.size, other.size):
+        return False
     touching = gap < _TOUCHING * height
     stacked = _above_one_another(one, other, height)
     if shorter.height >= _LARGE_PART * height:
@@ -168,9 +172,10 @@ def _above_one_another(one: Box, other: Box, height: float) -> bool:
 
 
 def _without_specks(groups: list[Group]) -> list[Group]:
+    heights = [group.box.height for group in groups]
     sizes = [group.box.size for group in groups]
-    typical = np.quantile(sizes, 0.5, weights=sizes, method="inverted_cdf")
-    return [group for group in groups if group.box.size >= _SPECK * typical]
+    typical = np.quantile(heights, 0.5, weights=sizes, method="inverted_cdf")
+    return [group for group in groups if group.box.size and group.box.height >= _SPECK * typical]
 
 
 def _in_reading_order(digits: list[Group]) -> list[Group]:

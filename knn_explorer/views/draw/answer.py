@@ -21,6 +21,7 @@ from knn_explorer.views.draw.settings import READER, K
 
 _LONGEST_BESIDE = 12  # Digits. Longer numbers are compared with plain pixels by a count.
 _BINS = 30
+_LESSON_NOTE = "Your lesson is nearest, so it counts k times."
 
 
 def number(digits: Sequence[WrittenDigit], readings: Sequence[Reading]) -> None:
@@ -78,9 +79,7 @@ def digit(matches: Matches, reading: Reading, caption: str, main: bool) -> Digit
                 key,
                 why,
                 range(len(DIGITS)),
-                note="Your lesson is nearest, so it counts k times."
-                if matches.lesson_leads
-                else "",
+                note=_LESSON_NOTE if matches.lesson_leads else "",
                 table=False,
                 bars=3,
                 main=main,
@@ -120,9 +119,7 @@ def _beside_pixels(readings: Sequence[Reading], k: int) -> Scores:
 
 
 def _guess(why: DigitExplanation) -> str:
-    return (
-        f"If it had to guess: {why.prediction}. If these are digits that touch, write them apart."
-    )
+    return f"Its nearest guess is {why.prediction}. If digits touch, write them apart."
 
 
 def _histogram(why: DigitExplanation, reader: DigitReader) -> None:

@@ -104,8 +104,7 @@ def _drawing() -> Canvas:
     try:
         if PREPARE.value:
             return Canvas(render_number(_strokes()))
-        return Canvas(
-            [WrittenDigit(render_canvas(_strokes(), SIZE, PEN), Box(0, 0, SIZE, SIZE), 0)]
-        )
+        whole = Box(0, 0, SIZE, SIZE)
+        return Canvas([WrittenDigit(render_canvas(_strokes(), SIZE, PEN), whole, 0)])
     except ValueError as error:
         return Canvas(message=str(error))

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import streamlit as st
 
-from knn_core.images import DigitReader
+from knn_core.images import DigitReader, render_strokes
+from knn_explorer.course import classroom
 from knn_explorer.state.address import hidden
 from knn_explorer.ui import controls
 from knn_explorer.ui.components.verdict import statement
 from knn_explorer.ui.frame import live, try_this
-from knn_explorer.views.draw import answer, canvas, photos, teaching
+from knn_explorer.views.draw import answer, canvas, lessons, photos
 from knn_explorer.views.draw.canvas import Canvas
 from knn_explorer.views.draw.readings import (
     Reading,
@@ -35,7 +36,7 @@ def show() -> None:
 def _canvas_and_answer() -> None:
     """A stroke, a tap or a move of k runs only this again."""
     canvas.take_changes()
-    teaching.take_removals()
+    lessons.take_changes()
     left, right = st.columns([2, 3], gap="medium")
     with left:
         controls.slider(K)
@@ -59,7 +60,7 @@ def _canvas_and_answer() -> None:
                 _answer(shown, readings, selected, reader)
             else:
                 _no_answer(shown)
-        teaching.show_lessons()
+        lessons.show(shown.digits[selected].image if readings else None)
         try_this("Draw small in a corner, then switch the preparation off.")
 
 
@@ -82,9 +83,9 @@ def _answer(shown: Canvas, readings: Sequence[Reading], selected: int, reader: D
         answer.number(shown.digits, readings)
     matches = matches_of(shown.digits[selected].image, reader)
     why = answer.digit(matches, readings[selected], caption, main=is_one_digit)
+    _offer_to_class(shown)
     st.markdown(f":small[{answer.method_line(has_lessons=bool(LESSONS.value))}]")
     answer.neighbors(why, reader)
-    teaching.offer(matches.image)
 
 
 def _no_answer(shown: Canvas) -> None:
@@ -94,3 +95,11 @@ def _no_answer(shown: Canvas) -> None:
         statement("verdict", "Go ahead and draw. The answer comes in a moment.")
     if shown.error:
         st.error(shown.error)
+    _offer_to_class(shown)
+
+
+def _offer_to_class(shown: Canvas) -> None:
+    """In a room, let a student send the one digit that they have drawn."""
+    if shown.backdrop is None and DRAWING.value and len(shown.digits) == 1:
+        image = shown.digits[0].image if PREPARE.value else render_strokes(DRAWING.value)
+        classroom.offer_to_send(image)

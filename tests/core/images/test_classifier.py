@@ -111,6 +111,28 @@ def test_gray_levels_may_come_in_other_types(models, unseen, convert):
     np.testing.assert_array_equal(models["deskewed"].kneighbors(convert(unseen[0][:3])), expected)
 
 
+def test_shares_of_the_vote_match_scikit_learn(train, unseen):
+    ours = ImageKNN("pixels", 5, weights="distance").fit(X=train[0], y=train[1])
+    theirs = KNeighborsClassifier(5, weights="distance").fit(train[0].reshape(-1, 784), train[1])
+    queries = unseen[0][:40]
+    expected = theirs.predict_proba(queries.reshape(-1, 784))
+    np.testing.assert_allclose(ours.predict_proba(X=queries), expected)
+    assert ours.score(X=queries, y=ours.predict(X=queries)) == 1
+
+
+def test_the_largest_share_is_the_prediction(model, unseen):
+    shares = model.predict_proba(unseen[0][:20])
+    np.testing.assert_array_equal(shares.argmax(axis=1), model.predict(unseen[0][:20]))
+
+
+def test_neighbors_are_not_said_to_be_from_mnist():
+    images = np.random.default_rng(0).integers(0, 256, (4, 5, 5))
+    assert ImageKNN(n_neighbors=2).fit(images, [0, 1] * 2).explain(images[0]).sources == (
+        "training",
+        "training",
+    )
+
+
 def test_fit_shares_the_callers_images(model, train):
     assert np.shares_memory(model.images_, train[0])
 
@@ -164,9 +186,11 @@ def test_bad_queries_name_the_cause(models, unseen):
 
 def test_heavy_libraries_load_only_on_demand():
     code = """
-import sys, knn_core.images, knn_core.datasets.fashion
+import os, sys, knn_core.images, knn_core.datasets.fashion
+before = dict(os.environ)
 assert not {"numba", "keras", "jax"} & set(sys.modules)
 knn_core.images.read_drawing([[(0, 0), (0, 9)]])
-assert not {"keras", "jax"} & set(sys.modules)
+assert not {"keras", "jax", "onnxruntime"} & set(sys.modules)
+assert all(os.environ.get(name) == before.get(name) for name in ("KERAS_BACKEND", "JAX_PLATFORMS"))
 """
     subprocess.run([sys.executable, "-c", code], check=True, cwd=ROOT)

@@ -8,6 +8,7 @@ from knn_core.images import (
     ImageKNN,
     default_reader,
     read_drawing,
+    read_drawn_number,
     render_canvas,
     render_strokes,
 )
@@ -133,6 +134,93 @@ def test_the_latest_lesson_on_an_image_counts():
 def test_a_lesson_outvotes_an_identical_reference(train):
     why = default_reader().explain(train[0][0], taught=[(train[0][0], 8)])
     assert (train[1][0], why.prediction) == (5, 8)
+
+
+@pytest.mark.parametrize("k", [1, 5, 50])
+def test_a_lesson_carries_over_to_the_next_drawing_and_leaves_other_digits_alone(k):
+    rng, flagged = np.random.default_rng(k), np.array([(0, 12), (45, 0), (25, 100)])
+    taught = [(render_strokes([flagged]), 1)]
+    assert read_drawing([flagged]).prediction == 7
+    for _ in range(10):
+        again = render_strokes([flagged + rng.uniform(-2, 2, flagged.shape)])
+        assert default_reader().explain(again, k, taught=taught).prediction == 1
+    for digit, strokes in DRAWINGS:
+        assert (
+            default_reader().explain(render_strokes(strokes), k, taught=taught).prediction == digit
+        )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_one_search_answers_for_every_k(seed):
+    rng, reader = np.random.default_rng(seed), default_reader()
+    image, *others = (render_strokes([rng.uniform(0, 9, (4, 2))]) for _ in range(4))
+    taught = [(other, seed) for other in others] + [(np.roll(image, 1), 3)][: seed % 2]
+    matches = reader.search(image, 20, taught)
+    for k in (1, 2, 7, 20):
+        why = reader.explain(image, k, taught=taught)
+        assert matches.predictions()[k - 1] == why.prediction
+        assert matches.explain(k).neighbors.tolist() == why.neighbors.tolist()
+        assert why.prediction == np.bincount(why.labels, why.weights).argmax()
+
+
+SMILEY = [
+    arc(50, 50, 50, 50, 0, 360),
+    [(35, 30), (35, 40)],
+    [(65, 30), (65, 40)],
+    arc(50, 55, 28, 24, 20, 160),
+]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_doodles_are_unfamiliar_and_still_get_a_digit(seed):
+    scribble = [np.random.default_rng(seed).uniform(0, 100, (15, 2))]
+    for why in map(read_drawing, (SMILEY, scribble)):
+        assert why.unfamiliar
+        assert why.mean_distance > default_reader().unfamiliar_distance
+        assert why.prediction in range(10)
+
+
+def test_real_digits_are_seldom_unfamiliar():
+    digits = shared_mnist()[1][0][:400]
+    assert np.mean([default_reader().explain(image).unfamiliar for image in digits]) <= 0.02
+
+
+def test_a_taught_doodle_is_familiar():
+    image = render_strokes(SMILEY)
+    assert not default_reader().explain(image, taught=[(image, 0)]).unfamiliar
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_a_number_is_read_in_order_whatever_the_order_of_its_strokes(seed):
+    rng = np.random.default_rng(seed)
+    chosen = [DRAWINGS[row] for row in rng.integers(0, len(DRAWINGS), 6)]
+    strokes = [
+        stroke
+        for place, (_, drawing) in enumerate(chosen)
+        for stroke in moved(drawing, rng.uniform(0.85, 1), [100 * (place % 3), 170 * (place // 3)])
+    ]
+    read = read_drawn_number([strokes[row] for row in rng.permutation(len(strokes))])
+    assert [why.prediction for why in read] == [digit for digit, _ in chosen]
+    assert [why.line for why in read] == [0, 0, 0, 1, 1, 1]
+
+
+@pytest.mark.parametrize("extra", [[], [[(300, 300)]], [[(-20, 112), (170, 114)]]])
+def test_a_dot_or_an_underline_is_no_digit(extra):
+    read = read_drawn_number([*FOUR, *moved(NINE, 1, [100, 0]), *extra])
+    assert [why.prediction for why in read] == [4, 9]
+    assert read[0].box == (0, 0, 70, 100)
+
+
+@pytest.mark.parametrize(
+    "strokes", [SMILEY, [[(0, 0), (90, 0)]], [[(0, 0), (90, 1)]], [[(0, 0), (90, 0)], [(5, 99)]]]
+)
+def test_a_doodle_or_a_dash_is_one_mark(strokes):
+    assert [why.unfamiliar for why in read_drawn_number(strokes)] == [True]
+
+
+def test_too_many_digits_are_refused():
+    with pytest.raises(ValueError, match="201 digits"):
+        read_drawn_number([[(20 * place, 0), (20 * place, 9)] for place in range(201)])
 
 
 def test_a_lesson_must_be_a_digit():

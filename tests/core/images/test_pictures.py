@@ -3,6 +3,7 @@ from io import BytesIO
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
+from pillow_heif import register_heif_opener
 
 from knn_core.images import prepare_picture, read_picture
 from knn_core.images.photo.decoding import MAX_BYTES
@@ -73,7 +74,17 @@ def turned():
     return saved(np.rot90(1 - ink(4)), "JPEG", exif=exif)
 
 
+def heic(gray, orientation=1):
+    register_heif_opener()
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    picture = Image.fromarray((255 * gray).astype(np.uint8)).convert("RGB")
+    return saved(picture, "HEIF", exif=exif.tobytes(), enc_params={"preset": "ultrafast"})
+
+
 FILES = {
+    "HEIC": lambda: heic(1 - ink(4)),
+    "HEIC from a phone held upright": lambda: heic(np.rot90(1 - ink(4)), orientation=6),
     "WebP": lambda: saved(1 - ink(4), "WEBP"),
     "EXIF rotation": turned,
     "black on transparent": lambda: saved(rgba(0, ink(4))),
@@ -115,6 +126,7 @@ BAD_FILES = {
     "text": (lambda: b"seven", "not a PNG"),
     "GIF": (lambda: saved(ink(4), "GIF"), "not a PNG"),
     "cut short": (lambda: photo(ink(4))[:3000], "damaged"),
+    "HEIC cut short": (lambda: heic(ink(4))[:-300], "damaged"),
     "too many bytes": (lambda: bytes(MAX_BYTES + 1), "20 MB"),
     "too many pixels": (lambda: saved(Image.new("1", (6000, 6000))), "megapixels"),
     "white": (lambda: saved(np.ones((50, 50))), "blank"),
