@@ -79,6 +79,12 @@ class ImageKNN(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_, self._codes = np.unique(labels, return_inverse=True)
         return self
 
+    def prepare(self, progress: Progress | None = None) -> Self:
+        """Build now whatever speeds up a search, so that no later query waits for it."""
+        check_is_fitted(self)
+        self._index.prepare(progress)
+        return self
+
     def kneighbors(
         self, X: ArrayLike, n_neighbors: int | None = None, progress: Progress | None = None
     ) -> Neighbors:

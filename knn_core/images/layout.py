@@ -165,10 +165,13 @@ def _same_digit(one: Box, other: Box, gap: float) -> bool:
 
 
 def _above_one_another(one: Box, other: Box, height: float) -> bool:
-    narrower = min(one.width, other.width)
-    widening = max(0, _NARROWEST * height - narrower)
-    overlap = one.width + other.width - one.union(other).width + widening / 2
-    return overlap > _OVERLAP * (narrower + widening)
+    def span(box: Box) -> tuple[float, float]:
+        widening = max(0, _NARROWEST * height - box.width) / 2
+        return box.left - widening, box.right + widening
+
+    (left, right), (other_left, other_right) = span(one), span(other)
+    overlap = min(right, other_right) - max(left, other_left)
+    return overlap > _OVERLAP * min(right - left, other_right - other_left)
 
 
 def _without_specks(groups: list[Group]) -> list[Group]:

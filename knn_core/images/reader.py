@@ -112,6 +112,8 @@ class DigitReader:
         styles, digits = shared_styles()
         self._styles: ImageKNN = clone(method).fit(styles, digits, part_of(progress, 0.5, 0.6))
         self._labels = np.concatenate([labels, digits]).astype(np.intp)
+        self._mnist.prepare()
+        self._styles.prepare()
         self.validation_distances = self._validate(part_of(progress, 0.6, 1))
         self.unfamiliar_distance = float(np.quantile(self.validation_distances, FAMILIAR_SHARE))
 
