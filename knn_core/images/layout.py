@@ -72,11 +72,15 @@ class Box(NamedTuple):
 
 
 class WrittenDigit(NamedTuple):
-    """One digit of a drawing or a picture: its 28x28 image, its place, and its line from 0."""
+    """One digit of a drawing or a picture: its 28x28 image, its place, and its line from 0.
+
+    `touching` says that it seems to be several digits, which could not be cut apart.
+    """
 
     image: Pixels
     box: Box
     line: int
+    touching: bool = False
 
 
 @dataclass(eq=False)

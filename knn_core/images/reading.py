@@ -11,8 +11,6 @@ from knn_core.images.photo.prepare import prepare_picture
 from knn_core.images.photo.split_digits import find_digits
 from knn_core.images.reader import DigitReader
 
-_WIDEST_DIGIT = 1.05  # Of its height. Two digits that touch are seldom narrower.
-
 _default: DigitReader | None = None
 _building = Lock()
 
@@ -57,17 +55,14 @@ def read_number(data: bytes) -> list[DigitExplanation]:
 
     Raises a `ValueError` if digits seem to touch and cannot be told apart.
     """
-    gray = decode(data)
-    digits = find_digits(gray, default_reader())
-    explanations = [_explained(digit) for digit in digits]
-    height, width = gray.shape
-    for place, (digit, why) in enumerate(zip(digits, explanations, strict=True), 1):
-        if why.unfamiliar and digit.box.width * width > _WIDEST_DIGIT * digit.box.height * height:
+    digits = find_digits(decode(data), default_reader())
+    for place, digit in enumerate(digits, 1):
+        if digit.touching:
             raise ValueError(
-                f"Mark {place} of {len(digits)} is too wide for a digit, and unlike any. "
-                "If it is digits that touch, write them apart."
+                f"Mark {place} of {len(digits)} is unlike any digit, and may be digits that touch. "
+                "If so, write them apart."
             )
-    return explanations
+    return [_explained(digit) for digit in digits]
 
 
 def _explained(digit: WrittenDigit) -> DigitExplanation:

@@ -8,8 +8,9 @@ from knn_core.images.layout import Box, WrittenDigit
 from knn_core.images.photo.prepare import Mark, find_marks
 from knn_core.images.reader import DigitReader
 
-# Widths are shares of the mark's height. They were set on pairs of validation digits.
-_NARROWEST_PAIR = 0.75
+# Widths are shares of the mark's height. They were set on simulated pairs.
+_NARROWEST_PAIR = 0.5
+_USUAL_PAIR = 1.05
 _NARROWEST_DIGIT = 0.12
 _WIDEST_DIGIT = 1.3
 _SHORTEST_PART = 0.6
@@ -17,25 +18,34 @@ _CUTS = 7  # Places tried, at each slant.
 _SLANTS = (0.0, 0.25)  # Sideways for each step up: upright writing, and italic.
 _MOST_CROSSINGS = 2  # Digits touch in no more places. A cut through an 8 or a face crosses more.
 _MOST_TOUCHING = 3
-_SURE = 0.95  # A part must be nearer to its neighbors than this share of validation digits.
+_FAR = 1.15  # Pairs lie this far beyond the limit of the familiar. Odd digits seldom do.
+_SURE = 0.985  # A part must be nearer to its neighbors than this share of validation digits.
 
 
 def find_digits(gray: Array, reader: DigitReader) -> list[WrittenDigit]:
     """Return the digits of a decoded picture, with boxes in shares of its width and height."""
     height, width = gray.shape
-    return [
-        WrittenDigit(part.image, Box(*np.divide(part.box, [width, height] * 2).tolist()), part.line)
-        for mark in find_marks(gray)
-        for part in _separated(mark, reader)
-    ]
-
-
-def _separated(mark: Mark, reader: DigitReader) -> list[Mark]:
-    wide = mark.box.width > _NARROWEST_PAIR * mark.box.height
-    if not (wide and reader.explain(mark.image).unfamiliar):
-        return [mark]
     limit = float(np.quantile(reader.validation_distances, _SURE))
-    return _cut(mark, reader, limit, _MOST_TOUCHING) or [mark]
+    digits = []
+    for mark in find_marks(gray):
+        parts, touching = [mark], False
+        if mark.box.width > _NARROWEST_PAIR * mark.box.height:
+            why = reader.explain(mark.image)
+            if why.unfamiliar and (cut := _cut(mark, reader, limit, _MOST_TOUCHING)):
+                parts = cut
+            elif why.unfamiliar:
+                touching = _looks_like_several(mark, why.mean_distance / reader.unfamiliar_distance)
+        for part in parts:
+            box = Box(*np.divide(part.box, [width, height, width, height]).tolist())
+            digits.append(WrittenDigit(part.image, box, part.line, touching))
+    return digits
+
+
+def _looks_like_several(mark: Mark, times_the_limit: float) -> bool:
+    """Tell digits that could not be cut apart from one odd digit, or from a doodle."""
+    if mark.box.width > _USUAL_PAIR * mark.box.height:
+        return True
+    return times_the_limit > _FAR and bool(_halves(mark))
 
 
 def _cut(mark: Mark, reader: DigitReader, limit: float, most: int) -> list[Mark]:

@@ -40,10 +40,16 @@ def test_digits_that_touch_are_all_read_or_are_refused(number):
         assert "write them apart" in str(error)
 
 
-def test_two_zeros_that_touch_are_cut_apart():
-    y, x = np.indices((160, 220))
-    rings = [abs(np.hypot((x - middle) / 0.7, y - 80) - 50) < 5 for middle in (74, 146)]
-    assert digits(saved(1.0 - np.maximum(*rings))) == "00"
+@pytest.mark.parametrize("number", ["21", "83"])
+def test_digits_that_touch_lightly_are_cut_apart(number):
+    rng = np.random.default_rng(5)
+    left, right = (np.pad(written(digit, rng, height=60, pen=0.08), 40)[:130] for digit in number)
+    page = np.pad(left, ((0, 0), (0, 250)))
+    place = 100  # Slide the second digit in from the right until their ink meets.
+    while not (page[:, place : place + right.shape[1]] * right > 0.5).any():
+        place -= 1
+    page[:, place : place + right.shape[1]] += right
+    assert digits(saved(1 - page)) == number
 
 
 def test_lines_are_read_from_the_top_with_a_box_on_each_digit():
