@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from knn_core.arrays import Floats, Pixels, as_rows
-from knn_core.images.layout import WrittenDigit, group_into_digits
+from knn_core.images.layout import Box, WrittenDigit, group_into_digits
 from knn_core.images.mnist_frame import BOX, PEN_WIDTH, SIDE, center_by_mass
 
 Strokes = Iterable[ArrayLike]
@@ -26,10 +26,11 @@ def render_number(strokes: Strokes) -> list[WrittenDigit]:
     """
     lines = _checked(strokes)
     _refuse_dots(lines)
-    return [
-        WrittenDigit(render_strokes(lines[n] for n in group.pieces), group.box, group.line)
-        for group in group_into_digits([_evenly_spaced(line) for line in lines])
-    ]
+    digits = []
+    for group in group_into_digits([_evenly_spaced(line) for line in lines]):
+        own = [lines[number] for number in group.pieces]
+        digits.append(WrittenDigit(render_strokes(own), Box.around(np.vstack(own)), group.line))
+    return digits
 
 
 def render_strokes(strokes: Strokes) -> Pixels:

@@ -19,6 +19,7 @@ _SLANTS = (0.0, 0.25)  # Sideways for each step up: upright writing, and italic.
 _MOST_CROSSINGS = 2  # Digits touch in no more places. A cut through an 8 or a face crosses more.
 _MOST_TOUCHING = 3
 _FAR = 1.15  # Pairs lie this far beyond the limit of the familiar. Odd digits seldom do.
+_ROUND = 0.7  # The share of its box that a ring encloses, a little under π / 4.
 _SURE = 0.985  # A part must be nearer to its neighbors than this share of validation digits.
 
 
@@ -42,10 +43,11 @@ def find_digits(gray: Array, reader: DigitReader) -> list[WrittenDigit]:
 
 
 def _looks_like_several(mark: Mark, times_the_limit: float) -> bool:
-    """Tell digits that could not be cut apart from one odd digit, or from a doodle."""
+    """Tell digits that could not be cut apart from one odd digit, or from a face."""
     if mark.box.width > _USUAL_PAIR * mark.box.height:
         return True
-    return times_the_limit > _FAR and bool(_halves(mark))
+    is_round = ndimage.binary_fill_holes(mark.ink).mean() > _ROUND
+    return times_the_limit > _FAR and not is_round
 
 
 def _cut(mark: Mark, reader: DigitReader, limit: float, most: int) -> list[Mark]:
