@@ -23,8 +23,7 @@ WIDTH = MAX_IMAGE_K + 1  # One more than any k, to tell whether the next image w
 
 # The most that each step adds to the server, as `python -m benchmarks.load needs` measures it.
 _DOWNLOAD_NEEDS = 130 * MB
-_MODEL_NEEDS = 60 * MB
-_SMALL_MODEL_NEEDS = {"pixels": 30 * MB, "learned": 30 * MB}
+_MODEL_NEEDS = 60 * MB  # Half of it is for compiling, on a host whose disk is new.
 _SEARCH_NEEDS = 40 * MB
 
 
@@ -105,8 +104,7 @@ def model_of(setup: Setup, data: ImageSplit) -> ImageKNN | None:
         return model
 
     label = f"Preparing {len(data[0][0]):,} training images ({setup.title})"
-    needs = _SMALL_MODEL_NEEDS.get(setup.method, _MODEL_NEEDS)
-    return jobs.model("models", setup, label, fit, needs=needs)
+    return jobs.model("models", setup, label, fit, needs=_MODEL_NEEDS)
 
 
 def test_table(setup: Setup, data: ImageSplit) -> Neighbors | None:

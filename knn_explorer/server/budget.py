@@ -119,9 +119,9 @@ class Budget:
         return self.free() < -0.75 * HEADROOM
 
     def run_forever(self) -> None:
-        """Do `step` after each change, and once a second."""
+        """Do `step` after each change, and at least once a tick."""
         while True:
-            self._changed.wait(TICK)
+            self._changed.wait(TICK / 5 if self._is_busy() else TICK)
             self._changed.clear()
             try:
                 self.step()
@@ -130,6 +130,8 @@ class Budget:
 
     def step(self) -> None:
         """Start what fits, refuse what never will, and drop what is no longer needed."""
+        if self._is_busy() and self._measure() > self.limit - HEADROOM:
+            memory.release_library_code()  # Compiling reads much of it back, with no claim.
         self._start_what_fits()
         if time.monotonic() - self._tidied >= TICK:
             self._tidied = time.monotonic()
@@ -198,8 +200,10 @@ class Budget:
         """Drop what can be rebuilt, and then what departed users left, until enough is free."""
         memory.give_back()
         while (missing := shortfall()) > 0:
-            if cache.drop_some(missing, unused_for):
+            if dropped := cache.drop_some(missing, unused_for):
                 memory.give_back()
+                if dropped > SMALL and missing - shortfall() < dropped / 2:
+                    self._sweep()  # What was dropped may be a reference cycle.
             elif users.end_departed(RECONNECT, most=10):
                 time.sleep(0.05)  # Streamlit closes them on its own thread.
                 self._sweep()

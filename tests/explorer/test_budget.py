@@ -58,6 +58,7 @@ def server(monkeypatch):
     """Keep the budget to the made-up memory, and the process's own budget away from it."""
     monkeypatch.setattr(cache, "_caches", cache.weakref.WeakSet())
     monkeypatch.setattr(cache, "NEW_FOR", 0)
+    monkeypatch.setattr(memory, "release_library_code", lambda: None)
     monkeypatch.setattr(memory, "give_back", lambda: None)
     monkeypatch.setattr(budget, "gc", Mock())
     monkeypatch.setattr(budget.users, "held_by", lambda _: 0)
