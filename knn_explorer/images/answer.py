@@ -88,7 +88,7 @@ def neighbors_by_k(
     k: int,
     images: Pixels,
     names: Sequence[str] = DIGITS,
-    size: int = 76,
+    size: int = 68,
 ) -> None:
     """Draw the k nearest so that they follow a drag of k. `images` are those of the largest k."""
     tiles = _tiles(by_k[max(by_k)], names, ())

@@ -51,7 +51,7 @@ def test_moving_k_starts_no_search(view, monkeypatch):
     assert searches == []
 
 
-@pytest.mark.parametrize("address", ["index=115&page=5", "index=115&page=5&weights=distance"])
+@pytest.mark.parametrize("address", ["index=115&page=5", "index=115&page=11&ties=nearest"])
 def test_what_is_sent_ahead_for_a_k_is_what_the_server_shows_there(view, address):
     page = view(f"mnist?v=2&{address}")
     sent = {key: page[key] for key in ("gallery", "neighbors", "verdict", "accuracy")}

@@ -88,5 +88,7 @@ export default component((root) => {
     position.max = numbers.length - 1;
     mark(data.first);
     observer.observe(line);
+    // On a phone, the switch that brought it lies far below.
+    if (root.getBoundingClientRect().top < 0) root.scrollIntoView({ block: "center" });
   };
 });

@@ -71,7 +71,7 @@ def _show_cube(edge: float) -> None:
     st.html(
         f"""<div role="img" aria-label="A square of edge {edge:.2f} inside one of edge 1"
           style="display:grid; place-items:center; width:6.5rem; height:6.5rem;
-            outline:2px solid {NEUTRAL}">
+            box-sizing:border-box; border:2px solid {NEUTRAL}">
           <div style="width:{edge:.1%}; height:{edge:.1%}; background:{COLORS[1]}"></div>
         </div>
         <div style="width:6.5rem; text-align:center">Edge {edge:.3g}</div>""",

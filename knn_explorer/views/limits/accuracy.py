@@ -62,7 +62,7 @@ def show() -> None:
     with answer:
         if len(errors) == len(METHODS):
             _show_errors(errors)
-        elif len(curves) == len(STEPS):
+        elif curves:
             statement("verdict", *finding(chosen, accuracy[chosen]))
             _show_curves(chosen, {step: curves[step][chosen] for step in curves})
         else:
@@ -72,20 +72,24 @@ def show() -> None:
 
 
 def finding(distortion: str, accuracy: Mapping[str, float]) -> tuple[str, str]:
-    """Say which steps help under a distortion, and then which harm, given each one's accuracy."""
+    """Say which steps help under a distortion, and then which harm, given those measured so far."""
+    is_complete = "learned" in accuracy  # It is the last.
     changes = effects(accuracy)
     helping = [step for step in changes if changes[step] == "helps"]
     harming = [step for step in changes if changes[step] == "harms"]
     sentence = f"{_row_title(distortion)}: pixels get {percent(accuracy['pixels'], 1)} right. "
     best = max(helping, key=accuracy.__getitem__, default=None)
-    if best is None or accuracy[best] <= accuracy["pixels"]:
-        sentence += "No step mends it."
-    else:
+    if best is not None and accuracy[best] > accuracy["pixels"]:
         verb = "raises" if len(helping) == 1 else "raise"
         sentence += f"{_named(helping)} {verb} that to {percent(accuracy[best], 1)}."
+    elif is_complete:
+        sentence += "No step mends it."
     notes = [f"{STEPS[step].title} lowers it to {percent(accuracy[step], 1)}." for step in harming]
-    notes.append(f"The learned method gets {percent(accuracy['learned'], 1)}.")
-    return sentence, " ".join(notes)
+    if is_complete:
+        notes.append(f"The learned method gets {percent(accuracy['learned'], 1)}.")
+    else:
+        notes.append("The other steps are still being measured.")
+    return sentence.strip(), " ".join(notes)
 
 
 def curves_of(step: str) -> dict[str, Floats] | None:

@@ -42,7 +42,7 @@ from knn_explorer.views.limits.settings import AMOUNTS, BETTER, CHANGE, TEST_IMA
 def show() -> None:
     if (clicked := clicked_tile("changes")) is not None:
         _start_with(list(DISTORTIONS)[clicked])
-    with controls.bar():
+    with controls.bar("scene-bar"):  # On a phone, k then has a row of its own.
         controls.slider(AMOUNTS[CHANGE.value])
         k = controls.slider(K)
         controls.more(_other_controls)

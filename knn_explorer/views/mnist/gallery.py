@@ -47,6 +47,7 @@ def show() -> int | None:
         rows = _in_order(passes[k - 1])
         row = _open_row(rows, len(browser.shown[1]))
         if NUMBERS.value and row is not None:
+            unseen.note_control(INDEX)  # The image's caption names it.
             unroll("numbers", browser.shown[0][row])
         else:
             _show_page(browser, passes, rows, row)
@@ -97,13 +98,13 @@ def _open_row(rows: Ints, count: int) -> int | None:
 def _show_page(browser: Browser, passes: Bools, rows: Ints, row: int | None) -> None:
     paging = page_of(rows, PAGE_SIZE, GALLERY_PAGE.value, row)
     show_images(browser, paging.rows, row)
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         pager(GALLERY_PAGE, paging)
         if SHUFFLE.key not in hidden():
             unseen.note_control(SHUFFLE)
             st.button("Shuffle", key="shuffle", on_click=_shuffle)
         if INDEX.key not in hidden():
-            number_box(INDEX, row, passes.shape[1] - 1, lambda: GALLERY_PAGE.set(None))
+            number_box(INDEX, row or 0, passes.shape[1] - 1, lambda: GALLERY_PAGE.set(None))
     if len(rows) < passes.shape[1] and not answer_is_hidden():
         counts = zip(EVERY_K, np.count_nonzero(passes, axis=1).tolist(), strict=True)
         headline("count", browser.k, {k: ("", _passing(count)) for k, count in counts})

@@ -18,6 +18,8 @@ from knn_explorer.views.mnist.settings import OptionalNumber
 
 GALLERY_KEY = "gallery"
 
+_PAGER_WIDTH = 350  # Pixels: about as wide as a phone.
+
 
 class Paging(NamedTuple):
     """One page of a list: its number from 1, how many pages there are, and its images' rows."""
@@ -65,18 +67,17 @@ def pager(setting: OptionalNumber, paging: Paging) -> None:
     """Draw the page numbers."""
     key = _follow(setting, paging.page)
     # At the width of its content, a pager that has once been short never grows again.
-    with st.container(width="stretch"):
-        st.pagination(
-            paging.pages,
-            default=paging.page,
-            width="stretch",
-            key=key,
-            on_change=lambda: setting.set(st.session_state[key]),
-        )
+    st.pagination(
+        paging.pages,
+        default=paging.page,
+        width=_PAGER_WIDTH,
+        key=key,
+        on_change=lambda: setting.set(st.session_state[key]),
+    )
 
 
 def number_box(
-    setting: OptionalNumber, shown: int | None, high: int, on_change: Callable[[], None]
+    setting: OptionalNumber, shown: int, high: int, on_change: Callable[[], None]
 ) -> None:
     """Draw a box that holds the number in force, whether the user or the page chose it."""
     key = _follow(setting, shown)
@@ -89,16 +90,15 @@ def number_box(
         setting.label,
         setting.low,
         high,
-        value=None,
         key=key,
         on_change=choose,
-        width=110,
+        width=150,
         icon=":material/tag:",
         label_visibility="collapsed",
     )
 
 
-def _follow(setting: OptionalNumber, shown: int | None) -> str:
+def _follow(setting: OptionalNumber, shown: int) -> str:
     """Return the key for a setting's widget, which will show `shown`."""
     unseen.note_control(setting)
     key = control_key(setting.key)
