@@ -22,6 +22,7 @@ Action = Callable[[Page, int], object]
 TRIES = 3
 CLICKS = 25
 SWEEP_MS = 2000
+SHORT_PASSES = 6  # A slider with few values goes to and fro, to pass about as many as k does.
 SLOW_NETWORK_MS = 150
 MAIN = '[data-testid="stMain"]'
 REGIONS = "canvas.regions"
@@ -182,7 +183,7 @@ def sweep(page: Page, key: str, followers: Sequence[str]) -> list[float]:
     watched = [slider, *(page.locator(selector).first for selector in followers)]
     for each in watched:
         each.evaluate("countChanges")
-    start, end = slider.evaluate("sweep", SWEEP_MS)
+    start, end = slider.evaluate("sweep", [SWEEP_MS, 1 if key == "k" else SHORT_PASSES])
     page.mouse.up()
     changes = [each.evaluate("element => element.changeTimes") for each in watched]
     return [1000 * sum(start < at < end for at in each) / (end - start) for each in changes]

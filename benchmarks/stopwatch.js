@@ -49,13 +49,14 @@ window.countChanges = (element) => {
   }).observe(element, options);
 };
 
-// Moves the mouse, which is already down on a slider, across its track: a step for each frame.
+// Moves the mouse, which is already down on a slider, to and fro: a step for each frame.
 // Returns when the drag began and ended.
-window.sweep = async (slider, milliseconds) => {
+window.sweep = async (slider, [milliseconds, passes]) => {
   const { left, width, top } = slider.getBoundingClientRect();
   const start = performance.now();
   for (let part = 0; part < 1; part = (performance.now() - start) / milliseconds) {
-    const at = { clientX: left + part * width, clientY: top, pointerId: 1, buttons: 1 };
+    const along = 1 - Math.abs(((part * passes) % 2) - 1);
+    const at = { clientX: left + along * width, clientY: top, pointerId: 1, buttons: 1 };
     slider.dispatchEvent(new PointerEvent("pointermove", { ...at, bubbles: true, composed: true }));
     await new Promise(requestAnimationFrame);
   }

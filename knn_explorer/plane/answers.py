@@ -54,6 +54,7 @@ class Answers:
         notes: Mapping[int, str] | None = None,
         scores: Mapping[int, Scores] | None = None,
         table: bool = True,
+        also_ahead: EveryK | None = None,
     ) -> None:
         """Draw the verdict, with the notes and the scores of any k that has some."""
         all_notes = dict.fromkeys(self.by_k, "") | dict(notes or {})
@@ -68,6 +69,7 @@ class Answers:
             points=self.scene.points,
             scores=scores.get(self.k, ()),
             ahead=EveryK(self.by_k, all_notes, scores),
+            also_ahead=also_ahead,
         )
 
 

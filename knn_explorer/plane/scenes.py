@@ -41,7 +41,7 @@ _REGION_KEYS = (Key("shade", "close to clear vote"), Key("line", "boundary"), Ke
 # Where the marker starts: on a split vote, with its neighbors in clear view.
 USUAL_QUERY = (1.6, -0.3)
 _FIRST_QUERIES = {"grid": (2.5, 2.7), "iris": (6.22, 2.97), "circles": (2.4, -1.6)}
-_MAX_POINTS_FOR_FRAMES = 500  # All their regions take about a second, and under 1 MB.
+MAX_POINTS_FOR_FRAMES = 500  # All their regions take about a second, and under 1 MB.
 
 made = cached()(make_scene)
 
@@ -115,7 +115,7 @@ def with_regions(scene: Scene, k: int, metric: Metric, rule: VoteRule) -> Backdr
 
 def region_frames(scene: Scene, k: int, highest_k: int) -> Frames | None:
     """Return the regions at the other values of k's slider, unless they would take too long."""
-    if len(scene) > _MAX_POINTS_FOR_FRAMES:
+    if len(scene) > MAX_POINTS_FOR_FRAMES:
         return None
     metric, rule = METRIC.value, VOTE.value
     name = f"{bare(scene).id} {metric} {rule}"

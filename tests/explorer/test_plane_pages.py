@@ -49,7 +49,7 @@ def test_a_hidden_answer_is_not_even_sent(view, address):
     assert planes
     for plane in planes:
         backdrop = json.loads(plane["backdrop"])
-        assert not any([*plane["images"], *plane["linked"], *plane["outline"], plane.get("frames")])
+        assert not any([*plane["images"], *plane["linked"], *plane["outline"], *plane["frames"]])
         assert not any([backdrop["curves"], backdrop["tested"]])
     for key in "prediction", "scores", "table", "series", "values":
         assert not any(each.get(key) for each in sent)
@@ -186,3 +186,11 @@ def test_the_bayes_tab_claims_no_limit_under_cosine(view):
 def test_bias_and_variance_draws_the_true_boundary_where_there_is_one(view):
     assert view("choose_k?v=2&view=variance&n=30")["large-boundaries"]["images"][1]
     assert view("choose_k?v=2&view=variance&data=grid")["large-boundaries"]["images"][1] is None
+
+
+def test_the_answers_along_the_stretch_are_those_of_a_run(view):
+    page = view("neighbors?v=2&view=scale&k=9")
+    verdicts, planes = (page[key]["alsoAhead"]["answers"] for key in ("verdict", "plane"))
+    for stretch in 1, 7.5:
+        assert verdicts[str(stretch)].items() <= page.slide("stretch", stretch)["verdict"].items()
+        assert planes[str(stretch)]["linked"] == page["plane"]["linked"][:9]

@@ -72,16 +72,32 @@ class Channel {
 
   send(change) {
     change((this.waiting ??= {}));
+    if (this.flying) this.startWaiting();
     this.flush();
+  }
+
+  // Asks for something that nobody waits for, so the page is not marked as stale meanwhile.
+  fetchAhead(message) {
+    if (this.idle) this.launch(message);
   }
 
   flush() {
     if (this.flying || !this.waiting) return;
-    this.flying = { ...this.waiting, id: `${this.name}.${++this.count}` };
+    const message = this.waiting;
     this.waiting = null;
+    this.startWaiting();
+    this.launch(message);
+  }
+
+  launch(message) {
+    this.flying = { ...message, id: `${this.name}.${++this.count}` };
+    this.post();
+  }
+
+  startWaiting() {
+    if (tab.busy.has(this)) return;
     tab.busy.add(this);
     this.lateTimer = setTimeout(() => announce("change", tab.late.add(this)), LATE_MS);
-    this.post();
   }
 
   // A message can be lost while the connection is down. The server ignores repeats.
@@ -125,10 +141,9 @@ class Channel {
 
 // Python may send along what to show at each value of a slider. While that slider is ahead of the
 // server, the answer for its value is laid over the payload.
-function withAnswerAhead(payload) {
-  const { control, answers } = payload.ahead ?? {};
-  return { ...payload, ...answers?.[tab.previews.get(control)] };
-}
+const sentAhead = (payload) => [payload.ahead, payload.alsoAhead].filter(Boolean);
+const withAnswerAhead = (payload) => Object.assign({}, payload,
+  ...sentAhead(payload).map(({ control, answers }) => answers[tab.previews.get(control)]));
 
 // `setup(root, channel)` runs once, and returns the function that draws each new payload.
 function component(setup) {
@@ -139,7 +154,9 @@ function component(setup) {
       const markStale = () => set(root, { "data-stale": tab.stale, "aria-busy": tab.stale && true });
       const update = setup(root, channel);
       const draw = () => update(withAnswerAhead(parentElement.knn.payload));
-      const follow = ({ detail }) => detail === parentElement.knn.payload.ahead?.control && draw();
+      const follow = ({ detail }) => {
+        if (sentAhead(parentElement.knn.payload).some(({ control }) => control === detail)) draw();
+      };
       parentElement.knn = { channel, markStale, draw, follow };
       markStale();
     }

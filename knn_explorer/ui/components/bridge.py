@@ -49,15 +49,18 @@ def mount(
     key: str,
     data: dict[str, Any],
     ahead: Ahead | None = None,
+    *,
+    also_ahead: Ahead | None = None,
     on_message: Callable[[], None] = lambda: None,
 ) -> None:
     """Draw the component whose files are `name`.js and `name`.css.
 
-    `on_message` is called before the run that a message starts.
+    `also_ahead` is for a second slider. `on_message` is called before a message's run.
     """
-    if ahead:
-        control = control_key(ahead.setting_key)
-        data = {**data, "ahead": {"control": control, "answers": ahead.answers}}
+    for entry, sent in ("ahead", ahead), ("alsoAhead", also_ahead):
+        if sent:
+            control = control_key(sent.setting_key)
+            data = {**data, entry: {"control": control, "answers": sent.answers}}
     _component(name)(key=key, data=_payload(key, data), on_message_change=on_message)
 
 

@@ -34,7 +34,9 @@ export default component((root, channel) => {
     change(message);
   });
 
-  const frames = new Frames((ks) => root.isConnected && send((message) => { message.frames = ks; }));
+  const sliders = [0, 1].map((number) => new Frames((values) => {
+    if (root.isConnected) channel.fetchAhead({ backdrop: backdropId, frames: { [number]: values } });
+  }));
 
   let gestures = 0;
   function begin(name, at) {
@@ -200,7 +202,9 @@ export default component((root, channel) => {
       if (!next.backdrop) return send(() => {}); // Says which one is here, to get the new one.
       takeBackdrop(next);
     }
-    const wanted = frames.update(next, images);
+    sliders.forEach((frames, number) => frames.update(next.frames[number], images));
+    const [slider, value] = next.frame ?? [];
+    const wanted = sliders[slider]?.images.get(value) ?? images;
     if (!shown || wanted.some((src, layer) => src !== shown[layer])) {
       shown = wanted;
       repaintRegions();

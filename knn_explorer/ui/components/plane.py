@@ -133,17 +133,25 @@ class Reach(NamedTuple):
 
 
 class Frames(NamedTuple):
-    """The regions at each k. The browser fetches them while idle, and shows them during a drag.
+    """The regions along a slider. The browser fetches them while idle, to show them in a drag.
 
     Attributes:
-        name: Changes whenever the regions at some k would.
-        k: The k of the backdrop that is drawn.
+        name: Changes whenever the regions at some value would.
+        at: The value of the backdrop that is drawn.
     """
 
     name: str
-    k: int
-    ks: Sequence[int]
-    make: Callable[[int], Backdrop]
+    at: float
+    values: Sequence[float]
+    make: Callable[[Any], Backdrop]
+
+
+class Varied(NamedTuple):
+    """The neighbors, outline and regions along a second slider, in the drawn backdrop's units."""
+
+    setting_key: str
+    overlays: Mapping[float, Overlay]
+    frames: Frames | None
 
 
 class Gesture(NamedTuple):
@@ -191,6 +199,7 @@ def plane(
     edits: int | None = None,
     reach: tuple[int, Mapping[int, Reach]] | None = None,
     frames: Frames | None = None,
+    varied: Varied | None = None,
 ) -> None:
     """Draw a plane, described to screen readers by `label`.
 
@@ -199,6 +208,7 @@ def plane(
         horizontal: Whether the query moves along x only.
         edits: How many edits can be undone. `None` hides the editing tools.
         reach: The current k, and how much of the overlay shows at each k of the slider.
+        varied: What another slider than k changes.
         frames: Other regions for each k. They need a call of `plane_input`, live or not.
     """
     overlay = overlay or Overlay()
@@ -227,21 +237,37 @@ def plane(
         answers = {each: _showing(part, bounds) for each, part in by_k.items()}
         data |= answers[k]
     if frames:
-        new = _make_frames(frames, request.get("frames", ()))
-        data["frames"] = {"name": frames.name, "k": frames.k, "ks": frames.ks, "new": new}
-        for each in frames.ks:
-            answers.setdefault(each, {})["frame"] = each
-    bridge.mount("plane", key, data, bridge.Ahead("k", answers) if answers else None)
+        for each in frames.values:
+            answers.setdefault(int(each), {})["frame"] = (0, each)
+    also_ahead = None
+    if varied:
+        by_value = {
+            f"{at:g}": {
+                "linked": np.asarray(other.linked).tolist(),
+                "outline": _places(np.asarray(other.outline), bounds),
+                "scale": 1,
+                "frame": (1, at),
+            }
+            for at, other in varied.overlays.items()
+        }
+        also_ahead = bridge.Ahead(varied.setting_key, by_value)
+    wanted = request.get("frames", {})
+    data["frames"] = [
+        each and _frames_payload(each, wanted.get(str(number), ()))
+        for number, each in enumerate([frames, varied and varied.frames])
+    ]
+    ahead = bridge.Ahead("k", answers) if answers else None
+    bridge.mount("plane", key, data, ahead, also_ahead=also_ahead)
 
 
-def _make_frames(frames: Frames, wanted: Sequence[int]) -> dict[int, tuple[str | None, ...]]:
-    made: dict[int, tuple[str | None, ...]] = {}
+def _frames_payload(frames: Frames, wanted: Sequence[float]) -> dict[str, Any]:
+    new: list[tuple[float, tuple[str | None, str | None]]] = []
     deadline = time.monotonic() + _FRAME_SECONDS
-    for k in wanted[:_FRAMES_AN_ANSWER]:
-        if k in frames.ks and time.monotonic() < deadline:
-            backdrop = frames.make(int(k))
-            made[k] = backdrop.image, backdrop.boundary
-    return made
+    for at in frames.values:
+        if at in wanted[:_FRAMES_AN_ANSWER] and (not new or time.monotonic() < deadline):
+            backdrop = frames.make(at)
+            new.append((at, (backdrop.image, backdrop.boundary)))
+    return {"name": frames.name, "at": frames.at, "values": frames.values, "new": new}
 
 
 def _showing(reach: Reach, bounds: Bounds) -> dict[str, Any]:

@@ -1,8 +1,10 @@
 
-// The regions at each k, fetched while nothing else is going on, so that they can follow a drag.
-// That is done for the first picture, which a class has in common, and later once k has been moved.
+// The regions along a slider, fetched while nothing else is going on, so that they can follow a drag.
+// That is done for the first picture, which a class has in common, and later once the slider has been moved.
 class Frames {
   static IDLE_MS = 400;
+  // A slower answer means a busy server or a thin line, which then get four times as long to rest.
+  static BRISK_MS = 250;
 
   name = null;
   images = new Map();
@@ -11,31 +13,32 @@ class Frames {
     this.ask = ask;
   }
 
-  // Takes a payload, and returns the images for the k that it should show.
-  update({ frames, frame }, current) {
+  // Takes a payload's frames, and the images of its backdrop.
+  update(frames, current) {
     clearTimeout(this.timer);
-    if (!frames) return current;
+    if (!frames) return this.images.clear();
     if (frames.name !== this.name) {
       this.isWanted = this.name === null;
-      this.images = new Map();
+      this.images.clear();
       this.name = frames.name;
-    } else if (frames.k !== this.k) {
+    } else if (frames.at !== this.at) {
       this.isWanted = true;
     }
-    this.k = frames.k;
-    const arrived = Object.entries(frames.new);
-    if (!this.images.has(frames.k)) this.images.set(frames.k, current);
-    for (const [k, images] of arrived) this.images.set(Number(k), images);
-    const gap = (k) => Math.abs(Math.log(k / frames.k));
-    const missing = frames.ks.filter((k) => !this.images.has(k)).sort((a, b) => gap(a) - gap(b));
-    if (this.isWanted && missing.length) this.askWhenIdle(missing, arrived.length ? 0 : Frames.IDLE_MS);
-    return this.images.get(frame) ?? current;
+    this.at = frames.at;
+    for (const [at, images] of [[frames.at, current], ...frames.new]) this.images.set(at, images);
+    const gap = (value) => Math.abs(Math.log(value / frames.at));
+    const missing = frames.values.filter((value) => !this.images.has(value)).sort((a, b) => gap(a) - gap(b));
+    if (!this.isWanted || !missing.length) return;
+    const took = performance.now() - this.askedAt;
+    if (!frames.new.length) this.askWhenIdle(missing, Frames.IDLE_MS);
+    else this.askWhenIdle(missing, took < Frames.BRISK_MS ? 0 : Math.min(4 * took, 10000));
   }
 
-  askWhenIdle(ks, delay) {
+  askWhenIdle(values, delay) {
     this.timer = setTimeout(() => {
-      if (tab.busy.size || tab.stale) this.askWhenIdle(ks, Frames.IDLE_MS);
-      else this.ask(ks);
+      if (tab.busy.size || tab.stale) return this.askWhenIdle(values, Frames.IDLE_MS);
+      this.askedAt = performance.now();
+      this.ask(values);
     }, delay);
   }
 }

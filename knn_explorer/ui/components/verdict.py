@@ -30,12 +30,13 @@ _TIE_REASONS = {
 class EveryK:
     """The same query's verdicts at each k of `controls.reachable`, so that they follow a drag.
 
-    Where `notes` or `scores` leave out a k, the verdict's own stay.
+    Where `notes` or `scores` leave out a k, the verdict's own stay. With another `setting_key`,
+    these are by that slider's values.
     """
 
-    explanations: Mapping[int, Explanation]
-    notes: Mapping[int, str] = field(default_factory=dict)
-    scores: Mapping[int, Scores] = field(default_factory=dict)
+    explanations: Mapping[Any, Explanation]
+    notes: Mapping[Any, str] = field(default_factory=dict)
+    scores: Mapping[Any, Scores] = field(default_factory=dict)
     setting_key: str = "k"
 
 
@@ -62,6 +63,7 @@ def verdict(
     points: Floats | None = None,
     scores: Scores = (),
     ahead: EveryK | None = None,
+    also_ahead: EveryK | None = None,
 ) -> None:
     """Draw an explanation.
 
@@ -74,6 +76,7 @@ def verdict(
         bars: How many rows of bars there may be. The number is fixed, so that nothing jumps.
         main: Whether this is the page's own verdict, rather than one beside it.
         points: The training rows, if the table should give each neighbor's coordinates.
+        also_ahead: The verdicts along a second slider. The table waits for the server.
     """
     titles = {label: str(name) for label, name in zip(classes, names or classes, strict=True)}
     numbers = {label: number for number, label in enumerate(classes)}
@@ -95,22 +98,24 @@ def verdict(
             "scores": scores,
         }
 
-    data = answer(explanation, note, scores)
-    others = ahead.explanations if ahead else {}
-    answers = None
-    if ahead:
-        by_k = {
-            k: answer(each, ahead.notes.get(k, note), ahead.scores.get(k, scores))
-            for k, each in others.items()
+    def along(slider: EveryK | None) -> bridge.Ahead | None:
+        if slider is None:
+            return None
+        answers = {
+            at: answer(each, slider.notes.get(at, note), slider.scores.get(at, scores))
+            for at, each in slider.explanations.items()
         }
-        answers = bridge.Ahead(ahead.setting_key, by_k)
+        return bridge.Ahead(slider.setting_key, answers)
+
+    data, first, second = answer(explanation, note, scores), along(ahead), along(also_ahead)
     if table:
+        others = ahead.explanations if ahead else {}
         widest = max((explanation, *others.values()), key=lambda each: len(each.neighbors))
         data["table"] = _table(widest, numbers, points)
         shown.update(numbers[label] for label in widest.labels[:_MAX_ROWS].tolist() if numbers)
     styles = {number: _style(number, titles[classes[number]]) for number in sorted(shown)}
     data |= {"styles": styles, "upright": upright, "main": main}
-    bridge.mount("verdict", key, data, answers)
+    bridge.mount("verdict", key, data, first, also_ahead=second)
 
 
 def statement(
