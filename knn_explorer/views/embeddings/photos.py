@@ -28,12 +28,13 @@ from knn_explorer.views.embeddings.examples import SAMPLE, Examples
 from knn_explorer.views.embeddings.own_photos import album
 from knn_explorer.views.embeddings.photo_sides import PhotoSet, photo_comparison, photo_downloads
 from knn_explorer.views.embeddings.script import own_photos_script, scenes_script
-from knn_explorer.views.embeddings.settings import CLASSES, PHOTO_SOURCE, TABS, K
+from knn_explorer.views.embeddings.settings import CLASSES, PHOTO_SOURCE, K
 
 # Widths at which the model sees a photo. docs/embeddings.md has each one's accuracy and cost.
 SCENE_SIZE = 98  # Quick enough to follow a slider. On other seeds' scenes, 112 did no better.
 OWN_SIZE = 140  # Within a point of the full 224 on real photos, at under half the time.
 
+_PANEL_KEYS = ("more", "download", "code", "share", "why", "teach")
 _NOTHING = np.empty(0, np.intp)
 
 
@@ -51,9 +52,9 @@ def show(actions: DeltaGenerator) -> None:
 
 def _show_scenes(actions: DeltaGenerator) -> None:
     with actions:
-        downloads_button(lambda: _with_scenes(photo_downloads))
         show_the_code(lambda: scenes_script(_scene(), SCENE_SIZE), "photos_knn.py")
     _ask_scene()
+    downloads_button(lambda: _with_scenes(photo_downloads))
     try_this(
         "Change the background, then the light. Which neighbors follow the setting, and which "
         "the object? How much cover or turning does it take to fool the embedding?"
@@ -110,9 +111,9 @@ def _show_own(actions: DeltaGenerator, row: DeltaGenerator) -> None:
             photo_uploads.classes_panel()
         photo_uploads.upload_button()
     with actions:
-        downloads_button(_own_downloads)
         show_the_code(_own_script, "photos_knn.py")
     _ask_own(_around_camera())
+    downloads_button(_own_downloads)
     try_this(
         "Give each class two bursts, then move to another wall or switch off a lamp. "
         "Nothing is trained: a photo votes as soon as it is added."
@@ -125,10 +126,10 @@ def _show_own(actions: DeltaGenerator, row: DeltaGenerator) -> None:
 
 
 def _around_camera() -> object:
-    """Return the state of the controls that lie outside the camera's fragment."""
-    panels = [st.session_state.get(key) for key in ("more", "download", "code", "share")]
+    """Return what can change outside the camera's fragment, beyond the settings."""
+    panels = [bool(st.session_state.get(key)) for key in _PANEL_KEYS]
     names = [(each.id, each.name) for each in CLASSES.value]
-    return TABS.value, PHOTO_SOURCE.value, panels, names, photo_uploads.arrived()
+    return panels, names, photo_uploads.arrived()
 
 
 @live

@@ -78,9 +78,9 @@ def _show_corpus(corpus: Corpus, key: Hashable, actions: DeltaGenerator) -> None
     examples = remembered("sentence examples", key, lambda: _examples(corpus, key))
     typed = SENTENCE if key == SAMPLE else OWN_SENTENCE
     with actions:
-        downloads_button(partial(_downloads, corpus, examples))
         show_the_code(lambda: sentences_script(corpus, typed.value), "sentences_knn.py")
     _ask(corpus, examples)
+    downloads_button(partial(_downloads, corpus, examples))
 
 
 @live
