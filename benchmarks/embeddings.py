@@ -31,7 +31,7 @@ K, RULE = 5, VoteRule("distance")
 PHOTOS_A_CLASS, SPLITS = 20, 50
 PATIENCE_MS = 120_000
 
-# Milliseconds from a keystroke until both lists have been redrawn and nothing is on its way.
+# Milliseconds from an input until the frame after its answer. Inputs are 100 ms apart.
 _TIME_KEYSTROKES = """async (box, text) => {
   const times = [];
   for (let length = 1; length <= text.length; length++) {
@@ -46,6 +46,7 @@ _TIME_KEYSTROKES = """async (box, text) => {
   return times;
 }"""
 _TIME_STEP = """async (slider) => {
+  await new Promise((done) => setTimeout(done, 100));
   const start = performance.now();
   slider.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight", bubbles: true }));
   while (window.knnTab.busy.size) await new Promise((done) => setTimeout(done, 1));
@@ -71,11 +72,10 @@ def accuracy(space: Space, labels: Array, queries: Any, truth: Array) -> float:
 
 
 def with_cost(work: Callable[[], Array]) -> tuple[Array, str]:
-    """Return some rows, and the processor time and the wall time that each took."""
-    cpu, wall = time.process_time(), time.perf_counter()
+    """Return some rows, and the milliseconds of processor time that each took."""
+    start = time.process_time()
     rows = work()
-    spent = time.process_time() - cpu, time.perf_counter() - wall
-    return rows, " | ".join(f"{1000 * seconds / len(rows):.1f}" for seconds in spent)
+    return rows, f"{1000 * (time.process_time() - start) / len(rows):.3g}"
 
 
 def texts(path: Path) -> None:
@@ -87,8 +87,8 @@ def texts(path: Path) -> None:
     by_words = accuracy(weights.space, labels, weights.vectors_of(test["text"].tolist()), truth)
     queries = embed_texts(test["text"])
     vectors, cost = with_cost(lambda: embed_texts(train["text"]))
-    print("| Sentences by | Accuracy | CPU ms each | Wall ms each |\n| --- | --- | --- | --- |")
-    print(f"| Words | {by_words:.1%} | | |")
+    print("| Sentences by | Accuracy | CPU ms each |\n| --- | --- | --- |")
+    print(f"| Words | {by_words:.1%} | |")
     print(f"| Embedding | {accuracy(Space(vectors), labels, queries, truth):.1%} | {cost} |")
 
 
@@ -112,9 +112,9 @@ def photos(path: Path) -> None:
             )
         return float(np.mean(scores))
 
-    print("| Photos by | Accuracy | CPU ms each | Wall ms each |\n| --- | --- | --- | --- |")
+    print("| Photos by | Accuracy | CPU ms each |\n| --- | --- | --- |")
     pixels = np.array([raw_pixels(read_square(file)) for file in files])
-    print(f"| Pixels | {mean_accuracy(pixels, 'euclidean'):.1%} | | |")
+    print(f"| Pixels | {mean_accuracy(pixels, 'euclidean'):.1%} | |")
     embed_photos(files[:1])
     for size in (98, 140, 224):
         rows, cost = with_cost(partial(embed_photos, files, size=size))
