@@ -36,6 +36,7 @@ from knn_core.images.drawing.synthetic import draw_outline
 from scripts.encoder_examples import non_digits
 
 CANVAS = 500
+OTHER_METHODS_STEP = 4  # Methods other than the default read every fourth drawing, to save time.
 FIRST_ANSWER = "import knn_core; knn_core.read_drawing([[(0, 0), (60, 0), (25, 100)]])"
 
 # Outlines as in `STYLES`. The encoder was trained on none of these shapes.
@@ -80,14 +81,16 @@ def table(*heads: str) -> None:
     print(f"\n| {' | '.join(heads)} |\n{'| --- ' * len(heads)}|")
 
 
-def methods(pen: PenDigits, names: list[str]) -> None:
+def methods(everything: PenDigits, names: list[str]) -> None:
     """Print each method's accuracy, unprepared, prepared, and with the synthetic styles."""
-    resized = np.stack([render_canvas(strokes, CANVAS) for strokes in pen.strokes])
     table(
         "Method", "Canvas resized", "Redrawn", "With synthetic styles", "95% interval",
         "Worst digit", "Worst writer", "Called unfamiliar",
     )  # fmt: skip
     for name in names:
+        step = 1 if name == DRAWING_METHOD else OTHER_METHODS_STEP
+        pen = PenDigits(*(part[::step] for part in everything))  # type: ignore[arg-type]
+        resized = np.stack([render_canvas(strokes, CANVAS) for strokes in pen.strokes])
         plain = ImageKNN(name, DRAWING_K, weights="distance").fit(*shared_mnist()[0])
         answers = list(map(DigitReader(plain).explain, pen.images))
         right: Bools = np.array([why.prediction for why in answers]) == pen.labels

@@ -14,14 +14,14 @@ TOO_LARGE = f"The file is too large: over the limit of {MAX_BYTES // 10**6} MB."
 MAX_PIXELS = 25_000_000
 """The most that are decoded. A JPEG may hold more, as it is decoded at a reduced size."""
 
-LARGEST_SIDE = 1000
-"""At this size the digits of a whole photographed page are still about 15 pixels tall."""
+LARGEST_SIDE = 800
+"""At this size the digits of a whole photographed page are still about 14 pixels tall."""
 SMALLEST_SIDE = 200
 """Smaller pictures are enlarged, so that every stroke is a few pixels wide."""
 
 # The peak memory of each decoder, measured on 12-megapixel files and rounded up.
-_BYTES_A_PIXEL = {"PNG": 5, "JPEG": 5, "MPO": 5, "WEBP": 17, "HEIF": 10}
-_WORKING_BYTES = 45_000_000  # For finding the ink in a picture of `LARGEST_SIDE` squared.
+_BYTES_A_PIXEL = {"PNG": 6, "JPEG": 6, "MPO": 6, "WEBP": 14, "HEIF": 9}
+_WORKING_BYTES = 55_000_000  # For finding the ink in a picture of `LARGEST_SIDE` squared.
 _STRIP_ROWS = 64  # Of the result, converted at a time.
 
 _OPAQUE = 0.9  # Of the most opaque pixel.

@@ -15,7 +15,7 @@ from knn_core.images.photo.find_ink import find_ink
 from knn_core.images.photo.patches import Patches
 
 _BLANK = "The picture looks blank. Use a pen that stands out, and move closer."
-_SHORTEST_DIGIT = 10  # In pixels of the decoded picture. Less cannot show a digit's shape.
+_SHORTEST_DIGIT = 8  # In pixels of the decoded picture. Less cannot show a digit's shape.
 _COMPARABLE = 0.6  # A mark this tall, beside the main digit, is a digit too.
 
 _ZOOM = 5  # Strokes are reshaped at this many times MNIST's size.

@@ -12,6 +12,7 @@ _STEEPEST = 0.2  # The slope of the most tilted ruling that is recognized.
 _PROBES = 16  # The columns at which each possible line is looked for.
 _FEWEST_PROBES = 3
 _FAINTEST_LINE = 0.025
+_FAINTEST_RULING = 0.04  # Without several stripes this strong, no lines are looked for.
 _FEWEST_LINES = 4
 _MOST_UNEVEN = 0.15  # Of the usual space between lines.
 _MOST_RULED = 0.45  # The share of the page that lines can cover.
@@ -67,6 +68,9 @@ def _lines_across(contrast: Array) -> Array:
     reach = int(_STEEPEST * width / 2) + 1
     probes = np.linspace(0, width - 1, _PROBES).astype(np.intp)
     columns = ndimage.maximum_filter1d(contrast[:, probes], 3, axis=0)
+    stripes = np.diff(columns > _FAINTEST_RULING, axis=0).sum(axis=0) // 2
+    if np.median(stripes) < _FEWEST_LINES - 1:
+        return np.zeros_like(contrast)
     columns = np.pad(columns, ((2 * reach, 2 * reach), (0, 0)), constant_values=np.nan)
     rows = np.arange(reach, height + 3 * reach)[:, None]
     lines = np.zeros((len(columns), width), dtype=np.float32)

@@ -138,8 +138,9 @@ export default component((root, channel) => {
     data = latest;
     if (!canvas || channel.idle) {
       const photo = data.backdrop?.id ?? "";
-      if (canvas && photo !== canvas.photo) history.push(canvas);
-      canvas = { strokes: data.strokes, example: data.example, photo };
+      const drawing = { strokes: data.strokes, example: data.example };
+      if (canvas && photo !== canvas.photo) history.push({ ...drawing, photo: canvas.photo });
+      canvas = { ...drawing, photo };
     }
     paintOutlines();
     paint();

@@ -71,5 +71,5 @@ def test_a_reader_of_one_digit_does_not_pick_one_of_several():
 def test_the_memory_needed_is_known_from_the_header():
     page = np.ones((3000, 4000), dtype=np.float32)
     header = saved(page)[:200]
-    assert 4 * page.size < memory_needed(header) < 6 * page.size
+    assert 4 * page.size < memory_needed(header) < 7 * page.size
     assert memory_needed(saved(page, "JPEG")) < memory_needed(header)
