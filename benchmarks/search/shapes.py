@@ -98,7 +98,8 @@ def _best_time(work: Callable[[], Any], clock: Callable[[], float]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.search.shapes", description=__doc__)
     parser.add_argument("--first", type=int, default=0, help="the seed of the first shape")
-    parser.add_argument("--count", type=int, default=200)
+    parser.add_argument("--count", type=int, default=150)
+    parser.add_argument("--worst", type=int, default=5, help="how many shapes to print")
     parser.add_argument("--cpu", choices=["best", *LESSER_CPUS], default="best")
     parser.add_argument("--one-core", action="store_true", help="compare CPU time, on one thread")
     parser.add_argument("--only", choices=[OURS, SKLEARN], help="print one side's times as JSON")
@@ -127,7 +128,9 @@ def main() -> None:
     (ours, our_kernel), (theirs, their_kernel) = run(OURS), run(SKLEARN)
     ratios = [peer / own for own, peer in zip(ours, theirs, strict=True)]
     print(f"| Seed | Shape | {OURS} | {SKLEARN} | Ratio |\n| --- | --- | --- | --- | --- |")
-    for ratio, own, peer, seed in sorted(zip(ratios, ours, theirs, shapes, strict=True))[:5]:
+    for ratio, own, peer, seed in sorted(zip(ratios, ours, theirs, shapes, strict=True))[
+        : options.worst
+    ]:
         data, metric, k = shapes[seed]
         title = f"{data}, k={k}, {metric}"
         print(f"| {seed} | {title} | {duration(own)} | {duration(peer)} | {ratio:.2f}× |")

@@ -13,7 +13,7 @@ from knn_core.search.bounds import VECTOR_METRICS
 from knn_core.search.cpu import BYTE_DOT, VECTOR_BYTES
 from knn_core.search.tiles import panel_shape
 
-LARGEST_RANKING = 4 * VECTOR_BYTES
+LARGEST_RANKING = 2 * VECTOR_BYTES
 """For more neighbors the sweep keeps an unsorted list, which NumPy cuts back at times."""
 
 _TILE_BYTE = 0.135 / VECTOR_BYTES  # A tile takes 0.135 ns for each vector that it compares.
@@ -39,11 +39,20 @@ def measured_pair(points: Array, metric: Metric) -> float:
 def scanned_query(points: Array, metric: Metric, k: int) -> float:
     """Return the time that the scan takes for a query, with good codes of all the columns."""
     count, width = points.shape
-    # So many of the points, met in random order, are at some time among the k nearest so far.
-    changes = k * (1 + log(count / k))
-    measuring = (1.5 * changes + panel_shape(np.int16)[0]) * measured_pair(points, metric)
-    ranking = _ranked_neighbor(k) * changes if k > LARGEST_RANKING else 0  # Else both methods rank.
+    if guessing_pays(points, metric):
+        measured = 4 * k + 8
+    else:
+        measured = int(1.5 * _ever_nearest(count, k)) + panel_shape(np.int16)[0]
+    ranking = (
+        _ranked_neighbor(k) * measured if k > LARGEST_RANKING else 0
+    )  # Else both methods rank.
+    measuring = measured * measured_pair(points, metric)
     return float(count * full_code_pair(points) + measuring + ranking + 2 * width)
+
+
+def guessing_pays(points: Array, metric: Metric) -> bool:
+    """Say whether a sample's guess at the k-th distance spares the scan more than it costs."""
+    return bool(metric.p == 2 and len(points) >= 256 and points.shape[1] >= 48)
 
 
 def scan_building(points: Array, metric: Metric) -> float:
@@ -75,13 +84,23 @@ def tree_building(points: Array) -> float:
 
 
 def tree_query(points: Array, k: int) -> float:
-    """Return the least time that a tree takes for a query, beyond the sweep's ranking."""
-    return float(50 * points.shape[1] + k * (20 + _ranked_neighbor(k)))
+    """Return the least time that a tree takes for a query."""
+    return float(50 * points.shape[1] + k * min(20 + _ranked_neighbor(k), 150))
+
+
+def swept_neighbors(points: Array, k: int) -> float:
+    """Return the time that the sweep takes to keep a query's neighbors, beyond measuring them."""
+    return _ever_nearest(len(points), k) * (10 + _ranked_neighbor(min(k, LARGEST_RANKING)) / 2)
 
 
 def tiles_pay(queries: int, width: int) -> bool:
     """Say whether so many queries fill enough of a tile's lanes."""
     return _in_tiles(queries, width) < _one_by_one(queries, width)
+
+
+def _ever_nearest(count: int, k: int) -> float:
+    """Return how many points, met in random order, are at some time among the k nearest so far."""
+    return k * (1 + log(count / k))
 
 
 def _ranked_neighbor(k: int) -> float:
@@ -90,7 +109,7 @@ def _ranked_neighbor(k: int) -> float:
 
 def _in_tiles(queries: int, width: int) -> float:
     lanes, _ = panel_shape(np.float64)
-    return 0.4 * queries + lanes * ceil(queries / lanes) * 8 * width * _TILE_BYTE
+    return 0.7 * queries + lanes * ceil(queries / lanes) * 8 * width * _TILE_BYTE
 
 
 def _one_by_one(queries: int, width: int) -> float:

@@ -30,9 +30,9 @@ def radius(width: int) -> float:
 def round_rows(rows: Array, center: Floats, scale: float, dtype: Any = np.int16) -> Rounded:
     """Round `(rows - center) * scale`, once it is pulled into `dtype`'s range and the ball."""
     count, width = rows.shape
-    rounded = Rounded(np.empty(rows.shape, dtype), np.empty(count, np.int32), np.empty(count))
+    rounded = Rounded(np.empty(rows.shape, np.int16), np.empty(count, np.int32), np.empty(count))
     _round(readable(rows), center, scale, float(np.iinfo(dtype).max), radius(width), *rounded)
-    return rounded
+    return rounded._replace(rows=rounded.rows.astype(dtype, copy=False))
 
 
 def fill_grid(rows: Array) -> Array:

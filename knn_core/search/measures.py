@@ -29,9 +29,10 @@ def minkowski(point: Array, query: Array, p: float, enough: float) -> float:
     if p == np.inf:
         if _any_gap_reaches(point, query, enough):
             return enough
+        largest = 0
         for i in range(len(point)):
-            total = max(total, abs(np.float64(point[i]) - query[i]))
-        return total
+            largest = max(largest, _size_in_bits(np.float64(point[i]) - query[i]))
+        return float(np.int64(largest).view(np.float64))
     if _rough_powers(point, query, p) > _ROUGHNESS * enough**p + SMALLEST:
         return enough
     for i in range(len(point)):
@@ -70,8 +71,8 @@ def cosine_from(apart: float, squares: float, width: int) -> float:
 def make_unit(row: Floats) -> tuple[float, float]:
     """Scale `row` as `unit_rows` does. Return its divisor, and its factor: 0 for a zero row."""
     highest = 0
-    for i in range(len(row)):  # Floats from 0 up have the order of their bits, and this vectorizes.
-        highest = max(highest, int(np.float64(abs(row[i])).view(np.int64)))
+    for i in range(len(row)):
+        highest = max(highest, _size_in_bits(row[i]))
     if highest == 0:
         return 1.0, 0.0
     peak, square = float(np.int64(highest).view(np.float64)), 0.0
@@ -112,6 +113,12 @@ def _over(value: float, divisor: float) -> float:
 @inlined_as_written
 def _times(value: float, factor: float) -> float:
     return value * factor
+
+
+@inlined
+def _size_in_bits(value: float) -> int:
+    """Floats from 0 up have the order of their bits, and the largest of integers vectorizes."""
+    return int(np.float64(abs(value)).view(np.int64))
 
 
 @inlined

@@ -74,7 +74,7 @@ class Planner:
         return self._in_few_columns(queries, k, progress)
 
     def _for_light_work(self, k: int, progress: Progress | None) -> Method:
-        """Never wait for a compiler. In the plane, these methods even agree in the last bit."""
+        """Never wait for a compiler, and use compiled code only where it gives the same bits."""
         same_bits = self._metric.name in ("euclidean", "manhattan", "chebyshev")
         small_k = k <= min(_LARGEST_BOX_TREE_K, len(self._points) // 2)
         if same_bits and small_k and _box_tree_is_compiled():
@@ -92,7 +92,8 @@ class Planner:
         from knn_core.search import costs
 
         points = self._points
-        saving = costs.swept_query(points, self._metric, len(queries)) - costs.tree_query(points, k)
+        sweeping = costs.swept_query(points, self._metric, len(queries))
+        saving = sweeping + costs.swept_neighbors(points, k) - costs.tree_query(points, k)
         if saving * self._asked < costs.tree_building(points):
             return self._scan_or_sweep(queries, k, progress)
         if points.shape[1] <= _ALWAYS_TREE_COLUMNS:
@@ -125,20 +126,19 @@ class Planner:
         from knn_core.search.sweep import Sweep
 
         points, metric = self._points, self._metric
-        saving = costs.swept_query(points, metric, len(queries)) - costs.scanned_query(
-            points, metric, k
-        )
+        sweeping = costs.swept_query(points, metric, len(queries))
+        saving = sweeping - costs.scanned_query(points, metric, k)
         many_images = points.dtype == np.uint8 and points.size > _IMAGE_SET_CELLS
         building = costs.scan_building(points, metric)
         if saving < 0 or (saving * self._asked < building and not many_images):
             return self._keep("sweep", lambda: Sweep(readable(points), metric))
         on_full_codes = self._asked * len(points) * costs.full_code_pair(points)
-        if many_images or on_full_codes > 2 * costs.shortening(points):
-            self._built.pop("scan", None)
-            return self._keep(
-                "short scan", partial(build_scan, points, metric, queries, True, progress)
-            )
-        return self._keep("scan", partial(build_scan, points, metric, queries, False, progress))
+        shorten = many_images or on_full_codes > 2 * costs.shortening(points)
+        build = partial(build_scan, points, metric, queries, shorten, progress)
+        if not shorten:
+            return self._keep("scan", build)
+        self._built.pop("scan", None)
+        return self._keep("short scan", build)
 
     def _tree(self, k: int, progress: Progress | None) -> Method:
         if self._metric.name not in VECTOR_METRICS or k > _LARGEST_BOX_TREE_K:

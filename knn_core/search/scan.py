@@ -17,7 +17,6 @@ from knn_core.search.threads import map_blocks
 from knn_core.search.tiles import empty_panels, pack, pad
 from knn_core.search.trials import SAMPLE_ROWS, CodedSample, choose_coder, draw_sample
 
-_GUESSING_COLUMNS = 48  # In fewer, the distances that a guess spares cost less than it does.
 _ENCODED_BYTES = 2**22  # At a time: enough to repay the calls, and still within the CPU's cache.
 _BLOCK_TIME = 1e8  # The most nanoseconds between reports of progress.
 
@@ -54,7 +53,7 @@ class Scan:
         self._points = Points(points, factors, panels, offsets, spread_order(len(panels)))
         self._sweep = Sweep(points, metric)
         self._sample = None
-        if metric.p == 2 and width >= _GUESSING_COLUMNS and count >= SAMPLE_ROWS:
+        if costs.guessing_pays(points, metric):
             sample = draw_sample(points, min(SAMPLE_ROWS, count // 8), metric)
             self._sample = CodedSample(sample, coder)
 

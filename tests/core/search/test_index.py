@@ -155,6 +155,15 @@ def test_a_metric_that_the_kernels_do_not_know_measures_for_itself(width):
     np.testing.assert_array_equal(found.indices, expected.indices)
 
 
+def test_a_prepared_index_builds_nothing_more():
+    index, queries = work((40_000, 100), 300)
+    index.prepare()
+    built = dict(index._planner._built)
+    for query in queries:
+        index.search([query], 5)
+    assert index._planner._built == built and "sweep" not in built
+
+
 def test_an_error_in_a_block_reaches_the_caller():
     with pytest.raises(Cancelled):
         threads.map_blocks(cancel, 10, 2)
