@@ -14,6 +14,7 @@ from knn_explorer.images import image_sets
 from knn_explorer.server import jobs
 from knn_explorer.server.cache import Cache
 from knn_explorer.ui.percent import percent
+from knn_explorer.views.mnist import browser
 
 RIGHT_BY_K = json.loads((SITE / "tests" / "mnist-correct-by-k.json").read_text())
 
@@ -108,6 +109,7 @@ def test_each_view_is_what_its_address_opens(view):
     ]
     for move in moves:
         move()
+        page.run()  # This may run only a fragment, which has a saver of its own.
         fresh = view("mnist?" + page.run()["saver"]["query"])
         assert (listed(page), open_row(page)) == (listed(fresh), open_row(fresh))
 
@@ -182,6 +184,7 @@ def test_a_second_image_set_has_its_own_images_and_names(view, monkeypatch):
     fashion = image_sets.IMAGE_SETS["fashion"]._replace(load=lambda _: stand_in)
     monkeypatch.setitem(image_sets.IMAGE_SETS, "fashion", fashion)
     monkeypatch.setattr(jobs, "_results", Cache())  # No other test may meet the stand-in.
+    monkeypatch.setattr(browser, "_for_every_k", Cache())
     page = view("mnist?images=fashion")
     assert page["gallery"]["tiles"][0]["caption"] == "True: Pullover, Pred: Pullover"
     assert "Pullover" in page.says
@@ -206,6 +209,7 @@ def test_the_price_opens_on_the_plain_search(view):
     page = view("mnist?view=cost")
     assert page["verdict"]["sentence"].startswith("A plain search measures all 60,000 images")
     assert page["time"]["series"][0]["x"] == list(costs.SIZES)
+    assert view("mnist?v=2&view=cost&hide=answer")["time"]["series"][0]["x"] == [1000]
     assert re.search(r"all 300 images .* for 60,000", page.slide("size", "300").says)
 
 

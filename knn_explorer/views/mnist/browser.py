@@ -1,6 +1,8 @@
 """What the Gallery and the Confusion matrix share: the images, their votes, and the accuracy."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from typing import TypeVar
 
 import streamlit as st
 
@@ -13,6 +15,7 @@ from knn_explorer.images import image_sets
 from knn_explorer.images.answer import EVERY_K, answer_is_hidden
 from knn_explorer.images.image_sets import MAX_IMAGE_K, WIDTH, Setup
 from knn_explorer.server import jobs
+from knn_explorer.server.cache import Cache
 from knn_explorer.server.memory import MB
 from knn_explorer.state.session import remembered
 from knn_explorer.ui import controls
@@ -20,6 +23,10 @@ from knn_explorer.ui.components.headline import headline
 from knn_explorer.ui.percent import percent
 from knn_explorer.views.mnist.predictions import Predictions, predict_by_k
 from knn_explorer.views.mnist.settings import SETUP, VOTE
+
+T = TypeVar("T")
+
+_for_every_k = Cache(8 * MB)
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,15 @@ class Browser:
         """The images being browsed, and their labels."""
         training, test = self.data
         return training if self.is_training else test
+
+    def for_every_k(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Return `make()`, kept for all users. It may depend on `key` and on all here but k."""
+        full_key = (self.setup, self.rule, self.is_training, key)
+        value: T | None = _for_every_k.get(full_key)
+        if value is None:
+            value = make()
+            _for_every_k.put(full_key, value, build_seconds=0)
+        return value
 
     def neighbors(self, name: str, rows: Ints) -> Neighbors | None:
         """Read a few images' neighbors from the full table or, without one, search for them."""

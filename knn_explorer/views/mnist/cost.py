@@ -17,7 +17,12 @@ from knn_explorer.ui.percent import percent
 from knn_explorer.views.mnist.settings import SIZE, K
 
 _SMALL = 1000  # The size that the others are set against.
-_SIZE_AXIS = Axis("Training images", low=0, ticks=[(n, f"{n:,}") for n in range(0, 60_001, 20_000)])
+_SIZE_AXIS = Axis(
+    "Training images",
+    low=0,
+    high=max(SIZES),
+    ticks=[(n, f"{n:,}") for n in range(0, 60_001, 20_000)],
+)
 
 
 def show() -> None:
@@ -72,7 +77,7 @@ def _cursor(size: int) -> Cursor:
 
 
 def _show_times(costs: dict[int, Cost], size: int) -> None:
-    shown = [cost for cost in costs.values() if cost.size <= _SMALL or not answer_is_hidden()]
+    shown = [cost for cost in costs.values() if cost.size == _SMALL or not answer_is_hidden()]
     times = [1000 * cost.plain_seconds for cost in shown]
     chart(
         "time",

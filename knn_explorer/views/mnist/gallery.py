@@ -1,16 +1,20 @@
 """The Gallery: every image with its prediction, beside the neighbors of the open one."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from knn_core.arrays import Bools, Ints
 from knn_explorer.images.answer import EVERY_K, answer_is_hidden
+from knn_explorer.images.image_sets import Setup
 from knn_explorer.state.address import hidden
 from knn_explorer.ui import controls, unseen
 from knn_explorer.ui.components.gallery import clicked_tile
 from knn_explorer.ui.components.headline import headline
 from knn_explorer.ui.components.unroll import unroll
-from knn_explorer.ui.frame import picture_and_answer, try_this
+from knn_explorer.ui.frame import live, picture_and_answer, try_this
 from knn_explorer.views.mnist.browser import Browser, open_browser
 from knn_explorer.views.mnist.open_image import show_neighbors, show_vote
 from knn_explorer.views.mnist.paging import GALLERY_KEY, number_box, page_of, pager, show_images
@@ -32,12 +36,35 @@ PAGE_SIZE = 24
 
 def show() -> int | None:
     """Draw the tab, and return the row of the open image."""
-    is_training = SPLIT.value == "train"
     with controls.bar():
-        k = controls.slider(K)
-        if not (is_training or NUMBERS.value):
+        k_place = st.container(key="k-place")
+        if SPLIT.value == "test" and not NUMBERS.value:
             controls.buttons(SHOW, labelled=False)
         controls.more(_filters, SETUP.controls, lambda: controls.vote(VOTE))
+    drawn = _Drawn(SETUP.value, NUMBERS.value)
+    _live(k_place, drawn)
+    return drawn.open_row
+
+
+@dataclass
+class _Drawn:
+    """What the row of controls was drawn for, and the image that the fragment then opened."""
+
+    setup: Setup
+    has_numbers: bool
+    open_row: int | None = None
+
+
+@live
+def _live(k_place: DeltaGenerator, drawn: _Drawn) -> None:
+    if (drawn.setup, drawn.has_numbers) != (SETUP.value, NUMBERS.value):
+        st.rerun()
+    with k_place:
+        k = controls.slider(K)
+    drawn.open_row = _browse(k, is_training=SPLIT.value == "train")
+
+
+def _browse(k: int, is_training: bool) -> int | None:
     picture, answer = picture_and_answer()
     with picture:
         browser = open_browser(k, is_training)

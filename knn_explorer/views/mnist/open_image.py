@@ -1,8 +1,11 @@
 """The open image: its vote, and its neighbors with how each differs from it."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
+from knn_core.arrays import Pixels
 from knn_core.explanation import Explanation
 from knn_explorer.images.answer import (
     answer_is_hidden,
@@ -27,7 +30,8 @@ def show_vote(browser: Browser, row: int) -> dict[int, Explanation] | None:
         if found is None:
             statement("verdict", "Getting ready to find neighbors.")
             return None
-        explanations = explain_every_k(found, labels, len(names), browser.rule)
+        explain = partial(explain_every_k, found, labels, len(names), browser.rule)
+        explanations = browser.for_every_k(("votes", row), explain)
         ties = browser.rule.ties
         image_verdict("verdict", explanations[browser.k], names, ties, by_k=explanations)
     return explanations
@@ -35,9 +39,13 @@ def show_vote(browser: Browser, row: int) -> dict[int, Explanation] | None:
 
 def show_neighbors(browser: Browser, row: int, explanations: dict[int, Explanation]) -> None:
     """Draw each neighbor over its difference from the open image."""
-    nearest = browser.data[0][0][explanations[max(explanations)].neighbors]
-    in_color = np.repeat(nearest[..., None], 3, axis=3)
-    stacked = np.concatenate([in_color, difference(browser.shown[0][row], nearest)], axis=1)
+
+    def stack() -> Pixels:
+        nearest = browser.data[0][0][explanations[max(explanations)].neighbors]
+        in_color = np.repeat(nearest[..., None], 3, axis=3)
+        return np.concatenate([in_color, difference(browser.shown[0][row], nearest)], axis=1)
+
+    stacked = browser.for_every_k(("neighbors", row), stack)
     neighbors_by_k("neighbors", explanations, browser.k, stacked, browser.setup.names)
     st.caption(
         "Under each neighbor is how it differs: orange ink is only in the open image, and blue "

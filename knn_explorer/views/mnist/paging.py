@@ -1,6 +1,7 @@
 """A long list of images, one page at a time."""
 
 from collections.abc import Callable
+from functools import cache, partial
 from math import ceil
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 import streamlit as st
 
 from knn_core.arrays import Ints
+from knn_core.neighbors import Neighbors
 from knn_core.voting import votes_by_k
 from knn_explorer.images.answer import EVERY_K, answer_is_hidden
 from knn_explorer.ui import unseen
@@ -50,15 +52,16 @@ def show_images(browser: Browser, rows: Ints, open_row: int | None) -> None:
         is_wrong = predicted is not None and predicted != int(truth[row])
         return Tile(caption, wrong=is_wrong, value=row, selected=row == open_row)
 
-    tiles, tiles_by_k = [tile(row, None) for row in rows.tolist()], {}
+    def predict(found: Neighbors) -> dict[int, list[Tile]]:
+        shared_tile = cache(tile)  # Most images keep one prediction at every k.
+        outcomes = zip(EVERY_K, votes_by_k(found, labels, len(names), browser.rule), strict=False)
+        return {k: list(map(shared_tile, listed, vote.winner.tolist())) for k, vote in outcomes}
+
+    listed = rows.tolist()
+    tiles, tiles_by_k = [tile(row, None) for row in listed], {}
     has_predictions = not (browser.is_training or answer_is_hidden())
     if has_predictions and (found := browser.neighbors("page", rows)) is not None:
-        known: dict[tuple[int, int], Tile] = {}
-        outcomes = votes_by_k(found, labels, len(names), browser.rule)
-        for k, outcome in zip(EVERY_K, outcomes, strict=False):
-            pairs = list(zip(rows.tolist(), outcome.winner.tolist(), strict=True))
-            known |= {pair: tile(*pair) for pair in pairs if pair not in known}
-            tiles_by_k[k] = [known[pair] for pair in pairs]
+        tiles_by_k = browser.for_every_k(("tiles", open_row, *listed), partial(predict, found))
         tiles = tiles_by_k[browser.k]
     gallery(GALLERY_KEY, images[rows], tiles, "Images", 114, tiles_by_k=tiles_by_k, layout="swipe")
 
