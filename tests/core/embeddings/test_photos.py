@@ -56,7 +56,7 @@ def test_a_zip_past_a_limit_is_refused_unopened(data, message):
 def test_a_photo_past_the_limit_or_damaged_is_refused():
     file = BytesIO()
     Image.new("1", (5000, 4000)).save(file, "PNG")
-    with pytest.raises(ValueError, match="20.0 megapixels"):
+    with pytest.raises(ValueError, match=r"20\.0 megapixels"):
         album.decoding_bytes(single_file("large.png", file.getvalue()))
     for size, is_allowed in ((6000, 4000), True), ((24_000, 1000), False):
         file = BytesIO()
