@@ -210,3 +210,9 @@ def test_on_a_phone_the_verdict_is_on_the_first_screen_and_a_refusal_can_be_read
         assert main.evaluate("node => node.scrollWidth <= node.clientWidth")
     send(app, "photo.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
     expect(app.page.get_by_text("This is not a workbook")).to_be_in_viewport(ratio=1)
+    with (tmp_path / "large.csv").open("wb") as large:
+        large.truncate(60_000_000)
+    app.page.locator(".st-key-upload-panel input[type=file]").set_input_files(large.name)
+    refusal = app.page.get_by_text("File must be 50.0MB or smaller")
+    expect(refusal).to_be_in_viewport(ratio=1)
+    assert refusal.bounding_box()["width"] > 200

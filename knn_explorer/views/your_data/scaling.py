@@ -48,9 +48,9 @@ def show(study: Study) -> None:
         wording.score(measure, s.result.validation.mean.max()) for s in studies.values()
     )
     finding = (
-        f"Unscaled, {quote(names[top])} makes up {percent(shares[0][top])} of the distance, and "
-        f"the best cross-validated {measure} is {before}. Scaled, they are "
-        f"{percent(shares[1][top])} and {after}."
+        f"{quote(names[top])} makes up {percent(shares[0][top])} of the distance unscaled, and "
+        f"{percent(shares[1][top])} scaled. Scaling takes the best {measure} from {before} to "
+        f"{after}."
     )
     st.markdown(as_sentence(finding))
 
