@@ -36,3 +36,16 @@ knn_core.KNNClassifier(1).fit([[0, 0], [1, 1]], [0, 1]).explain([0, 1])
 print(sorted({"streamlit", "plotly", "numba", "keras", "jax"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True) == "[]\n"
+
+
+def test_no_page_imports_the_views_of_another():
+    folders = [path for path in (ROOT / "knn_explorer" / "views").iterdir() if path.is_dir()]
+    crossings = [
+        (path, name)
+        for folder in folders
+        for path in folder.rglob("*.py")
+        for name in imports(path)
+        if name.startswith("knn_explorer.views.") and name.split(".")[2] != folder.name
+    ]
+    assert len(folders) > 9
+    assert crossings == []

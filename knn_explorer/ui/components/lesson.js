@@ -18,7 +18,7 @@ export default component((root, channel) => {
   const button = (attributes, ...content) => html("button", { type: "button", ...attributes }, ...content);
 
   const place = html("p", { class: "place" });
-  const roomButton = button({ class: "quiet", onclick: () => act("room") });
+  const roomButton = button({ class: "quiet count", onclick: () => act("room") });
   const stopPresenting = button({ class: "quiet", onclick: () => act("stop presenting") }, "Stop presenting");
   const leave = button({ class: "quiet", onclick: () => act("leave") });
   const question = html("p", { class: "question", "data-testid": "knn-question" });

@@ -15,7 +15,7 @@ from knn_explorer.images import image_sets
 from knn_explorer.server import jobs, push, rooms
 from knn_explorer.server.rooms import Drawing, Room
 from knn_explorer.state.session import session_value
-from knn_explorer.ui import charts
+from knn_explorer.ui.components.chart import Axis, Series, chart
 from knn_explorer.ui.components.gallery import Tile, clicked_tile, gallery
 from knn_explorer.ui.components.verdict import statement
 from knn_explorer.ui.frame import live, picture_and_answer
@@ -137,17 +137,16 @@ def _class_knn(room: Room, review: _Review, drawings: list[Drawing]) -> None:
             f"By the nearest neighbor on pixels. Each of the {writers} writers is read only from "
             "the others' drawings.",
         )
-        charts.show(
+        chart(
+            "class curve",
             [
-                charts.line("The class", scores.sizes, scores.by_class, COLORS[0], dots=True),
-                charts.line("MNIST", scores.sizes, scores.by_mnist, COLORS[1], "dash"),
+                Series("The class", scores.sizes, scores.by_class, COLORS[0], dots=True),
+                Series("MNIST", scores.sizes, scores.by_mnist, COLORS[1], "dash"),
             ],
-            "Digits received",
-            "Accuracy",
-            key="class curve",
+            Axis("Digits received", low=0),
+            Axis("Accuracy", percent=True, low=0, high=1),
             alt="Accuracy on the class's digits as they arrive",
-            height=300,
-            y_axis={"tickformat": ".0%", "range": [0, 1.03]},
+            height=16,
         )
     with picture:
         tiles = [
