@@ -21,6 +21,7 @@ Action = Callable[[Page, int], object]
 
 TRIES = 3
 CLICKS = 25
+REST_MS = 600
 SWEEP_MS = 2000
 SHORT_PASSES = 6  # A slider with few values goes to and fro, to pass about as many as k does.
 SLOW_NETWORK_MS = 150
@@ -135,8 +136,13 @@ def opened(browser: Browser, address: str) -> tuple[Page, float]:
     page.goto(address)
     page.locator(PICTURE).first.wait_for(timeout=60_000)
     picture = page.evaluate("performance.now()")
-    page.evaluate("selector => stopwatch(selector, false, 800)", MAIN)
+    rest(page)
     return page, picture
+
+
+def rest(page: Page) -> None:
+    """Wait until the page has stopped changing, and has fetched what it fetches while idle."""
+    page.evaluate("a => stopwatch(...a)", [MAIN, False, REST_MS])
 
 
 def times(page: Page, control: Control, tries: int, under: str = MAIN) -> list[float]:
@@ -235,6 +241,7 @@ def controls(browser: Browser, words: Sequence[str]) -> None:
                 # An even number of tries leaves a switch as it was.
                 found = times(page, control, 2 * TRIES)
                 cells.append(f"{control.name} {median(found[2:]):.0f} ({max(found[:2]):,.0f})")
+                rest(page)
             page.close()
             print(f"| `/{short(address)}` | {', '.join(cells)} |", flush=True)
 

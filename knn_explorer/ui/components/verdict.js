@@ -73,11 +73,11 @@ export default component((root) => {
     if (sentence.textContent !== data.sentence) sentence.textContent = data.sentence;
     if (note.textContent !== data.note) note.textContent = data.note;
     scores.hidden = !data.scores.length;
-    scores.replaceChildren(...data.scores.map(([title, value]) =>
-      html("div", {}, html("dt", {}, title), html("dd", {}, value))));
+    ifChanged("scores", data.scores, () => scores.replaceChildren(...data.scores.map(([title, value]) =>
+      html("div", {}, html("dt", {}, title), html("dd", {}, value)))));
     const winner = data.styles?.[data.winner];
     ifChanged("winner", [winner], () => showWinner(winner));
-    showBars(data);
+    ifChanged("bars", [data.bars, data.styles, data.upright], () => showBars(data));
     showTable(data);
   };
 });
