@@ -1,6 +1,7 @@
 import pytest
 
 from knn_core.lessons.homework import TaskName
+from knn_explorer.plane import settings as neighbors_page
 from knn_explorer.server.uploads import Upload
 from knn_explorer.state import links
 from knn_explorer.views.lab import hand_in, tasks
@@ -68,3 +69,12 @@ def test_a_nameless_file_is_checked_against_the_last_download_only_if_that_fits_
         TASK.set("plane")
         hand_in.take(Upload("1", "out.txt", answers_to(assignment)))
         assert tasks.current().name == assignment.name
+
+
+def test_the_points_of_neighbors_become_the_task_only_on_request(new_user):
+    neighbors_page.EDITS.set(EDITS.parse("e3"))
+    assert tasks.current().name == TaskName("moons", 5)
+    tasks._copy_from_neighbors()
+    name, task, _ = tasks.current()
+    assert (name.data, name.noise) == (neighbors_page.DATA.value, neighbors_page.NOISE.value)
+    assert len(task.points) == neighbors_page.SIZE.value - 1

@@ -1,6 +1,7 @@
 """What a user can set on Lab."""
 
 from dataclasses import replace
+from typing import Any
 
 from knn_core.datasets.shapes import SHAPES
 from knn_core.plane.scene import MAX_POINTS, Recipe, make_scene
@@ -8,7 +9,7 @@ from knn_explorer.plane import settings as shared
 from knn_explorer.plane.edit_history import EditList
 from knn_explorer.state.model import k_setting
 from knn_explorer.state.pages import Page
-from knn_explorer.state.settings import Choice
+from knn_explorer.state.settings import Choice, Setting
 
 OWNER = "lab"
 
@@ -16,12 +17,13 @@ TASK = Choice(OWNER, "task", "Task", "plane", {"plane": "2D points", "mnist": "M
 K = k_setting(OWNER, MAX_POINTS)
 
 # The choices of the Neighbors page, but with values of their own: playing there changes no task.
-DATA = replace(shared.DATA, owner=OWNER)
-SIZE = replace(shared.SIZE, owner=OWNER)
-NOISE = replace(shared.NOISE, owner=OWNER)
+# The defaults are those of version 1, whose links arrive here without them.
+DATA = replace(shared.DATA, owner=OWNER, default="moons")
+SIZE = replace(shared.SIZE, owner=OWNER, default=100)
+NOISE = replace(shared.NOISE, owner=OWNER, default=0.6)
 CLASSES = replace(shared.CLASSES, owner=OWNER)
 SEED = replace(shared.SEED, owner=OWNER)
-RECIPE = (DATA, SIZE, NOISE, CLASSES, SEED)
+RECIPE: tuple[Setting[Any], ...] = (DATA, SIZE, NOISE, CLASSES, SEED)
 
 
 def recipe() -> Recipe:

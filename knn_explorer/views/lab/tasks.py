@@ -91,7 +91,9 @@ def _more_controls() -> None:
 
 
 def _copy_from_neighbors() -> None:
-    links.apply([*RECIPE, EDITS], links.params_of(neighbors_page.SCENE))
+    theirs = {setting.key: setting for setting in neighbors_page.SCENE}
+    for setting in (*RECIPE, EDITS):
+        setting.set(theirs[setting.key].value)
 
 
 @cached(megabytes=32)

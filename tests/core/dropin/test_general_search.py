@@ -141,7 +141,7 @@ def test_sparse_rows_and_graphs_are_explained():
     for row in range(10):
         expected = model.predict(x[row])[0]
         assert model.explain(x[row]).prediction == expected
-        assert model.explain(sparse.csr_array(x)[row]).prediction == expected
+        assert model.explain(sparse.coo_array(x[row].toarray()[0])).prediction == expected
         assert on_graph.explain(graph[[row]]).prediction == expected
 
 

@@ -15,6 +15,9 @@ import knn_core
 OURS = ("KNeighborsClassifier", "KNeighborsRegressor", "KNeighborsTransformer", "NearestNeighbors")
 MODULES = ("test_neighbors", "test_graph", "test_neighbors_pipeline")
 
+# They provoke warnings on purpose. Those that they assert on are still seen.
+pytestmark = pytest.mark.filterwarnings("ignore")
+
 # docs/api.md lists these too.
 DIFFERENCES = {
     "test_auto_algorithm__*_tree]": "It reads the private `_fit_method`. We pick our own method.",
