@@ -1,6 +1,6 @@
 """How often the Lab names a student's mistake, and how often it names one that was not made.
 
-python -m benchmarks.grading [--seeds 0 1 2 3 4]
+python -m benchmarks.grading [--seeds 11 12 13 14 15]
 """
 
 import argparse
@@ -58,7 +58,7 @@ def judge(task: Task, mistakes: list[Mistake], program: Program, answers: Answer
 def main() -> None:
     """Print the table, and each false cause."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=range(5))
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(11, 16))
     warnings.simplefilter("ignore")  # scikit-learn remarks on pixels that never change.
     counts: Counter[tuple[str, str, str]] = Counter()
     for task in (task for seed in parser.parse_args().seeds for task in tasks(seed)):

@@ -11,7 +11,7 @@ from knn_core.lessons.task import Task
 
 # These were chosen with those of mistakes.py.
 _MANY_CLASSES = 10  # Luck must then hit the class too, so one wrong answer fewer will do.
-_WRONG_FOR_SEVERAL_KS = 3
+_WRONG_FOR_SEVERAL_KS = 4
 _WRONG_FOR_UNUSUAL_TIES = 10
 _WRONG_NEIGHBORHOODS = 3
 _KS_TO_LIST = 3

@@ -14,7 +14,7 @@ from knn_core.search.direct import smallest
 
 # How many wrong answers a mistake must reproduce to be named on the answers alone. Any small fault
 # turns the same few close votes, so a match of one or two is mostly luck. The rarer a mistake, the
-# more it takes. These were chosen on seeds 100 to 105; benchmarks/grading.py reports others.
+# more it takes. These were chosen on seeds 0-4 and 100-105; benchmarks/grading.py reports others.
 _OTHER_ODD_K = 1  # An odd k cannot hide behind a tie, and 3 and 7 are what tutorials use.
 _COMMON = 3
 _LESS_COMMON = 4
@@ -74,10 +74,12 @@ def _wrong_ks(task: Task, ranked: Neighbors) -> Iterator[Mistake]:
     for k in sorted({*_WRONG_KS, *close_ks} - {task.k}):
         if not 1 <= k <= len(task.points):
             continue
-        if k in close_ks or k in (1, 3, 5):
-            evidence = _OTHER_ODD_K if k % 2 else _COMMON
+        if k % 2 == 1 and (k in close_ks or k <= 5):
+            evidence = _OTHER_ODD_K
+        elif k in close_ks or k <= 10:
+            evidence = _LESS_COMMON
         else:
-            evidence = _LESS_COMMON if k <= 10 else _RARE
+            evidence = _RARE
         finding = "only the nearest neighbor decides, as at k = 1" if k == 1 else f"it uses k = {k}"
         mistake = _voted(task, ranked, k, finding, evidence)._replace(is_wrong_k=True)
         if k == 2:  # If ties go to the nearer one, the finding for k = 1 is true of it.
