@@ -12,12 +12,15 @@ from sklearn.utils.extmath import row_norms, safe_sparse_dot
 from knn_core.arrays import Floats, Ints
 from knn_core.general.direct import DirectSearch, search_tables
 from knn_core.neighbors import Neighbors
+from knn_core.search.threads import limit_threads
 
 # A product is off by about 1e-16 of the rows' squared lengths. A squared distance below this
 # share of them would keep under ten digits, so it is measured again by direct differences.
 _CANCELLED = 1e-6
 _PAIRS_AT_ONCE = 2**14
-_WORTH_COMPILING = 5e8  # Multiplications that take about twice as long as loading Numba does.
+_WORTH_COMPILING = 5e8  # Multiplications that take about as long as loading Numba does.
+
+_multiplied = 0
 
 Product = Callable[[csr_matrix, csr_matrix], Floats]
 
@@ -39,12 +42,13 @@ class SparseSearch(DirectSearch):
             return super().search(queries, k)
         columns, squares = self._inverted
         multiplications = columns.indptr[queries.indices + 1] - columns.indptr[queries.indices]
-        large = multiplications.sum(dtype=np.int64) > _WORTH_COMPILING
-        product = _compiled_product if large else partial(safe_sparse_dot, dense_output=True)
-        if self.metric.name == "cosine":
-            between = partial(self._cosine, product, _inverse(np.sqrt(squares)))
-            return search_tables(between, queries, count, k)
-        found = search_tables(partial(self._squared_euclidean, product), queries, count, k)
+        product = _choose_product(int(multiplications.sum(dtype=np.int64)))
+        # scikit-learn's product holds the GIL, so more threads would only wait for each other.
+        with limit_threads(None if product is _compiled_product else 1):
+            if self.metric.name == "cosine":
+                between = partial(self._cosine, product, _inverse(np.sqrt(squares)))
+                return search_tables(between, queries, count, k)
+            found = search_tables(partial(self._squared_euclidean, product), queries, count, k)
         return Neighbors(np.sqrt(found.distances), found.indices)
 
     def between(self, queries: csr_matrix) -> Floats:
@@ -103,6 +107,15 @@ class SparseSearch(DirectSearch):
         had_repeats = columns.nnz < self.points.nnz
         rows = columns.tocsr() if had_repeats else self.points
         return _InvertedIndex(columns.T, row_norms(rows, squared=True))
+
+
+def _choose_product(multiplications: int) -> Product:
+    """Use scikit-learn's product until this process has done enough to repay loading our own."""
+    global _multiplied
+    _multiplied += multiplications
+    if _multiplied > _WORTH_COMPILING:
+        return _compiled_product
+    return partial(safe_sparse_dot, dense_output=True)
 
 
 def _compiled_product(queries: csr_matrix, columns: csr_matrix) -> Floats:

@@ -246,6 +246,7 @@ def test_a_bad_option_is_named(options, message):
 def test_large_and_small_sparse_work_agree(metric, monkeypatch):
     x = sparse.random(200, 300, 0.1, "csr", random_state=0)
     model = NearestNeighbors(metric=metric).fit(x)
+    monkeypatch.setattr("knn_core.general.sparse._WORTH_COMPILING", np.inf)
     expected = model.kneighbors()
     monkeypatch.setattr("knn_core.general.sparse._WORTH_COMPILING", 0)
     np.testing.assert_allclose(model.kneighbors(), expected, rtol=1e-14)
