@@ -53,17 +53,16 @@ async def together(
 async def upload_table(tab: Tab, name: str, data: bytes) -> None:
     """Open Your data, upload a table, and check that it was scored."""
     await tab.open("your_data")
-    sample = tab.payloads["verdict"]
+    sample = tab.payloads["verdict"]["sentence"]
     await tab.upload(name, data)
-    if tab.payloads["verdict"] == sample:
+    await tab.press("Predict")
+    if tab.payloads["verdict"]["sentence"] == sample:
         raise ValueError(f"{name} was not scored")
 
 
 async def cost(server: Server) -> None:
-    """The teacher measures Price of laziness"""
-    async with new_tab(server.url) as tab:
-        await tab.open("mnist?view=cost")
-        await tab.press("Measure")
+    """The teacher opens Price of laziness"""
+    await visit(server.url, "mnist?v=2&view=cost")
 
 
 async def learned(server: Server) -> None:
@@ -114,7 +113,7 @@ async def photos(server: Server) -> None:
 
 async def variance(server: Server) -> None:
     """Four students open Bias and variance on 5,000 points with a large k"""
-    address = "choose_k?view=variance&n=5000&seed={}&k=2000"
+    address = "choose_k?v=2&view=variance&n=5000&seed={}&large=2000"
     await together(server, 4, lambda tab, number: tab.open(address.format(number + 1)))
 
 

@@ -100,7 +100,8 @@ def model_of(setup: Setup, data: ImageSplit) -> ImageKNN | None:
 
     def fit(progress: Progress) -> ImageKNN:
         model = ImageKNN(setup.method, metric=setup.metric).fit(*data[0], progress=progress)
-        model.kneighbors(data[1][0][:1])  # The first search builds the index and may compile.
+        model.prepare()
+        model.kneighbors(data[1][0][:1])  # A method's own distance may have to be compiled too.
         return model
 
     label = f"Preparing {len(data[0][0]):,} training images ({setup.title})"
@@ -134,7 +135,6 @@ def from_model(
     data: ImageSplit,
     label: str,
     work: Callable[[ImageKNN, Progress], T],
-    keep: int = 0,
     *,
     needs: int = _SEARCH_NEEDS,
 ) -> T | None:

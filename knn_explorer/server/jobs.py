@@ -130,7 +130,6 @@ def shared(
     key: Hashable,
     label: str,
     work: Callable[[Progress], T],
-    keep: int = 0,
     *,
     needs: int = USUAL_NEEDS,
 ) -> T | None:
