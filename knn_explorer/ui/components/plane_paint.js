@@ -180,11 +180,11 @@ function freeSide({ bounds, points }, data, { width, rem }) {
   const [x, y] = toPlace(bounds, data.query);
   const arm = (1.45 * rem * WIDTH) / width; // As in plane.css.
   const linked = data.linked.slice(0, Math.min(data.count ?? Infinity, FEW_NEIGHBORS)).map((row) => points[row]);
-  const near = linked.length ? linked : points.filter(([u, v]) => Math.hypot(u - x, v - y) < 2 * arm);
+  const near = linked.length ? linked : points.filter(([u, v]) => Math.hypot(u - x, v - y) < 3 * arm);
   const room = (turn) => {
     const [u, v] = [x + arm * Math.cos(turn), y + arm * Math.sin(turn)];
     if (Math.min(u, v, WIDTH - u, HEIGHT - v) < arm / 2) return -1;
-    return Math.min(arm, ...near.map((point) => Math.hypot(point[0] - u, point[1] - v)));
+    return Math.min(2 * arm, ...near.map((point) => Math.hypot(point[0] - u, point[1] - v)));
   };
   const turns = [-1, -3, 1, 3, -2, 0, 2, 4].map((eighths) => (eighths * Math.PI) / 4);
   return turns.reduce((best, turn) => (room(turn) > room(best) ? turn : best));

@@ -117,7 +117,7 @@ def _scores(scene: Scene, k: int, ks: Iterable[int]) -> dict[int, Scores]:
         columns["Test error" if scene.population else "Leave-one-out error"] = test
     linear = []
     if SHOW_LINEAR.value and (error := _linear_model(scene, rule.seed).error) is not None:
-        linear.append(("Linear model's", percent(error, 1)))
+        linear.append(("Linear model", percent(error, 1)))
     return {
         each: [
             (title, percent(float(errors[each - 1]), 1) if each <= len(errors) else PENDING)

@@ -170,6 +170,6 @@ def _scores(sample: Sample, k: int, weights: str, ks: Iterable[int]) -> dict[int
             training, test = f"{errors.training[each - 1]:.3f}", f"{errors.test[each - 1]:.3f}"
         row = [("Training error", training), ("Test error", test)]
         if SHOW_LINEAR.value:
-            row.append(("Linear model's", f"{errors.line:.3f}" if errors else PENDING))
+            row.append(("Linear model", f"{errors.line:.3f}" if errors else PENDING))
         scores[each] = row
     return scores
