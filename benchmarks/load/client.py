@@ -75,8 +75,10 @@ class Tab:
 
     async def press(self, label: str) -> None:
         """Click the button whose label starts so."""
-        key = next(key for key, widget in self.widgets.items() if widget.label.startswith(label))
-        await self.set(key, trigger_value=True)
+        keys = [key for key, widget in self.widgets.items() if widget.label.startswith(label)]
+        if not keys:
+            raise ValueError(f"/{self._page} has no button {label!r}")
+        await self.set(keys[0], trigger_value=True)
 
     async def tell(self, key: str, **message: Any) -> None:
         """Send a component's message, and wait for the answer to this very message."""

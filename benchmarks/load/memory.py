@@ -55,7 +55,7 @@ async def upload_table(tab: Tab, name: str, data: bytes) -> None:
     await tab.open("your_data")
     sample = tab.payloads["verdict"]["sentence"]
     await tab.upload(name, data)
-    await tab.press("Predict")
+    await tab.press("Confirm")
     if tab.payloads["verdict"]["sentence"] == sample:
         raise ValueError(f"{name} was not scored")
 

@@ -80,7 +80,6 @@ def test_a_photo_stays_off_the_disk_of_a_fresh_server(new_app, tmp_path):
     )
     with serve(env={"PYTHONPATH": str(tmp_path)}) as server:
         app = new_app(server.url).open("draw")
-        app.page.get_by_role("button", name=re.compile("photo", re.IGNORECASE)).first.click()
         app.upload(large_photo(), "seven.png")
         app.predicts(7)
     assert (tmp_path / "watching").exists()

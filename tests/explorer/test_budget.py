@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from knn_core.datasets.mnist import shared_mnist
+from knn_explorer import PACKAGE
 from knn_explorer.server import budget, cache, memory, startup, users
 from knn_explorer.server.budget import HEADROOM, Budget, Claim
 from knn_explorer.server.memory import MB
@@ -239,3 +240,10 @@ def test_a_bad_limit_is_named(monkeypatch):
     monkeypatch.setenv("KNN_EXPLORER_MEMORY_MB", "1 GB")
     with pytest.raises(ValueError, match=r"whole number of megabytes.*'1 GB'"):
         memory.limit()
+
+
+def test_every_upload_goes_through_the_budget():
+    direct = [
+        path.name for path in PACKAGE.rglob("*.py") if "file_uploader(" in path.read_text("utf-8")
+    ]
+    assert direct == ["uploads.py"]
