@@ -20,7 +20,7 @@ import streamlit as st
 from knn_explorer.server import cache, memory, users
 from knn_explorer.server.memory import MB
 
-HEADROOM = 40 * MB  # For drawing pages, which makes no claim. docs/capacity.md measures it.
+HEADROOM = 40 * MB  # For drawing pages, which makes no claim. A generous guess.
 LEAST_SERVER = 300 * MB  # What a server holds with every cache empty and no users.
 SMALL = 4 * MB  # Work this small may use half of the headroom, so that a full server answers.
 AT_ONCE = 2  # Claims of one kind and of like size that run together: a host has two cores.

@@ -35,7 +35,7 @@ RETRY_AFTER = 20.0  # Seconds that a failure is remembered, so a class does not 
 MODEL_IDLE = 300.0  # Seconds that an unused model is kept: a teacher may talk for that long.
 RESULT_IDLE = 4 * 3600.0  # Any other result lasts from a rehearsal to the class.
 FASTEST_POLL, SLOWEST_POLL = 0.25, 2.0  # Seconds.
-POLLS_A_SECOND = 25  # Of all users together. A poll costs about 4 ms, so this is a tenth of a core.
+POLLS_A_SECOND = 25  # Of all users together. A poll costs a few milliseconds.
 USUAL_NEEDS = 16 * MB
 
 

@@ -15,7 +15,7 @@ from knn_explorer.server.cache import Cache
 from knn_explorer.server.memory import MB
 from knn_explorer.state.session import session_value
 
-SESSION_BYTES = 1 * MB  # What a session holds besides uploads; docs/capacity.md measures it.
+SESSION_BYTES = 1 * MB  # A generous guess at what a session holds besides uploads.
 KEPT_OF_A_FILE = 5  # A generous guess at what a page keeps of an upload, in times its size.
 
 
