@@ -46,15 +46,38 @@ def test_pages_fit_and_pass_axe(new_app, device, addresses):
         assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == [], address
 
 
-@pytest.mark.parametrize(
-    ("page", "picture"),
-    [("neighbors", "[data-bounds]"), ("mnist", '[data-index="23"]'), ("draw", "svg.pad")],
-)
-def test_picture_slider_and_verdict_show_without_scrolling(app, page, picture):
-    app.open(page)
-    for part in app.page.locator(picture), app.page.locator(".st-key-control-k"), app.verdict:
-        expect(part).to_be_in_viewport(ratio=0.99)
-    expect(app.verdict).to_have_role("status")
+PICTURES = {
+    "neighbors": "[data-bounds]",
+    "mnist": '[data-index="1"]',
+    "choose_k": "svg[role=img]",
+    "draw": "[data-testid=knn-sketchpad]",
+    "limits": ".tile",
+    "dimensions?view=noise": "svg[role=img]",
+    "embeddings?view=photos": ".tile, img",
+    "your_data": "[data-bounds]",
+}
+
+
+@pytest.mark.parametrize("phone", [True, False], ids=["phone", "laptop"])
+def test_picture_k_and_verdict_are_on_the_first_screen(new_app, phone):
+    app = new_app(phone=phone)
+    for address, picture in PICTURES.items():
+        app.open(address)
+        shown = app.page.locator(picture).filter(visible=True).first
+        for part in shown, app.page.get_by_test_id("knn-k"), app.verdict:
+            expect(part, address).to_be_in_viewport(ratio=0.99, timeout=10_000)
+        expect(app.verdict).to_have_role("status")
+        tabs = app.page.locator(".st-key-tabs button").all()
+        assert len({tab.bounding_box()["y"] for tab in tabs}) <= 1, address
+
+
+def test_the_menu_of_a_phone_closes_after_a_choice(new_app):
+    app = new_app(phone=True).open("dimensions")
+    app.page.get_by_test_id("stExpandSidebarButton").click()
+    link = app.page.get_by_test_id("stSidebarNavLink").filter(has_text="Neighbors")
+    link.click()
+    expect(app.plane).to_be_visible()
+    expect(link).not_to_be_in_viewport()
 
 
 def test_a_finger_moves_the_point_and_draws_without_scrolling(new_app):
@@ -68,7 +91,7 @@ def test_a_finger_moves_the_point_and_draws_without_scrolling(new_app):
     pad = app.open("draw").page.get_by_test_id("knn-sketchpad")
     pad.scroll_into_view_if_needed()
     box, before = pad.bounding_box(), scrolled(app)
-    touch_drag(app, [(box["x"] + 150 + i, box["y"] + 250 - 20 * i) for i in range(10)])
+    touch_drag(app, [(box["x"] + 150 + i, box["y"] + 200 - 15 * i) for i in range(10)])
     app.predicts(1)
     assert scrolled(app) == before
 

@@ -86,6 +86,7 @@ def test_what_version_1_saved_still_opens(name):
 @pytest.mark.parametrize("page", VERSION_1["defaults"])
 def test_a_version_1_link_gets_the_defaults_of_version_1(page, new_user):
     spelled_out = {key: text for key, text in VERSION_1["defaults"][page].items() if text}
+    spelled_out.pop("page", None)  # Left out, it is the page of the open image: here page 1 too.
     assert open_link(page, {"v": "1", **spelled_out}) == []
     expected = values(page)
     new_user()
