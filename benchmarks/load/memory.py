@@ -34,7 +34,7 @@ def table_file(megabytes: float, seed: int = 0) -> bytes:
 
 def photo_file() -> bytes:
     """Return a 12-megapixel PNG of a 7 on grainy paper."""
-    paper = np.random.default_rng(0).integers(226, 230, (3000, 4000, 3), np.uint8)
+    paper = np.random.default_rng(0).integers(228, 230, (3000, 4000, 3), np.uint8)
     photo, file = Image.fromarray(paper), io.BytesIO()
     ImageDraw.Draw(photo).line([(1500, 800), (2500, 800), (1900, 2300)], "black", 130)
     photo.save(file, "png", compress_level=1)
