@@ -136,14 +136,6 @@ def scale(setting: Choice) -> str:
     return setting.value
 
 
-def pager(setting: Number[int], pages: int) -> int:
-    """Draw page numbers from 1 to `pages`."""
-    value = min(setting.value, pages)
-    wiring = _wiring(setting, value)
-    st.pagination(pages, default=value, key=wiring["key"], on_change=wiring["on_change"])
-    return value
-
-
 def buttons(setting: Choice, only: Iterable[str] | None = None, labelled: bool = True) -> str:
     """Draw a few options side by side."""
     options = list(only or setting.options)

@@ -16,9 +16,10 @@ from knn_core.images.photo.patches import Patches
 
 _BLANK = "The picture looks blank. Use a pen that stands out, and move closer."
 _SHORTEST_DIGIT = 8  # In pixels of the decoded picture. Less cannot show a digit's shape.
+_CHANCE_CLUMPS = 0.15  # On grainy paper, up to this share of the specks clump to a digit's height.
 _COMPARABLE = 0.6  # A mark this tall, beside the main digit, is a digit too.
 
-_ZOOM = 5  # Strokes are reshaped at this many times MNIST's size.
+_ZOOM = 8  # Strokes are reshaped at this many times MNIST's size.
 _CRACK = 0.5  # In MNIST's pixels. Cracks and grain up to this wide are filled.
 
 
@@ -73,7 +74,7 @@ def find_marks(gray: Array) -> list[Mark]:
         ink = np.isin(patches.labels[top : bottom + 1, left : right + 1], np.add(group.pieces, 1))
         marks.append(Mark(ink, Box(left, top, right + 1, bottom + 1), group.line))
     marks = [mark for mark in marks if mark.box.height >= _SHORTEST_DIGIT]
-    if not marks:
+    if sum(mark.ink.sum() for mark in marks) <= _CHANCE_CLUMPS * patches.mask.sum():
         raise ValueError(_BLANK)
     return marks
 

@@ -7,7 +7,6 @@ import streamlit as st
 
 from knn_core.arrays import Ints
 from knn_core.neighbors import Neighbors
-from knn_core.tables.dataset import Dataset
 from knn_core.tables.export import unused_name
 from knn_core.tables.labels import amount
 from knn_core.tables.measures import MAJORITY
@@ -23,16 +22,19 @@ from knn_explorer.views.your_data.asking import Asked
 from knn_explorer.views.your_data.downloads import show_table
 from knn_explorer.views.your_data.plan import Plan
 from knn_explorer.views.your_data.source import Source
-from knn_explorer.views.your_data.study import Study, whole_model
+from knn_explorer.views.your_data.study import Study, asked_again, whole_model
 
 _K_WITH_NO_TARGET = 5
 _SHOWN_COLUMNS, _NAMED_ROWS = 60, 3
 
 
 @live
-def show(source: Source, plan: Plan, dataset: Dataset, study: Study | None) -> None:
-    """Draw the tab. With no target there is no `study`, and it lists the rows like this one."""
+def show(source: Source, plan: Plan) -> None:
+    """Draw the tab. With no target there is no study, and it lists the rows like this one."""
     with st.container(key="table-model"):
+        dataset, study = asked_again(source, plan)
+        if dataset is None or (study is None and dataset.target is not None):
+            return
         model = whole_model(source, plan, dataset)
         canvas = model and row_picture.canvas_of(source, plan, model)
     if not (model and canvas):

@@ -19,9 +19,10 @@ from knn_explorer.ui.show_code import show_the_code
 from knn_explorer.ui.text import as_sentence
 from knn_explorer.views.your_data import scaling, score_charts, settings, testing, widgets, wording
 from knn_explorer.views.your_data.downloads import csv_button, show_table
+from knn_explorer.views.your_data.plan import Plan
 from knn_explorer.views.your_data.script import TABLE_FILE, as_notebook, score_script
 from knn_explorer.views.your_data.source import Source
-from knn_explorer.views.your_data.study import Study, rivals_of
+from knn_explorer.views.your_data.study import Study, asked_again, rivals_of
 
 _MOST_CLASSES_AHEAD = 12  # Past this, a matrix for every k is over 20 kB to send.
 
@@ -45,13 +46,17 @@ def show(source: Source, dataset: Dataset, study: Study | None, actions: DeltaGe
         if rivals:
             _compare(study, rivals)
     with top:
-        _at_k(study, rivals)
+        _at_k(source, study.plan, rivals)
     with actions:
         show_the_code(lambda: _script(study), "knn_score.py", lambda: _more_downloads(study))
 
 
 @live
-def _at_k(study: Study, rivals: dict[str, Result]) -> None:
+def _at_k(source: Source, plan: Plan, rivals: dict[str, Result]) -> None:
+    with st.container(key="table-model"):
+        _, study = asked_again(source, plan)
+    if study is None:
+        return
     dataset, ks = study.trial.dataset, range(1, study.trial.split.max_k + 1)
     picture, answer = picture_and_answer()
     with answer:

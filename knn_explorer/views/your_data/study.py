@@ -16,7 +16,7 @@ from knn_core.tables.scoring import Result, assess, baseline
 from knn_core.tables.splits import EndRows, Split, split_rows, tie_order
 from knn_explorer.server import jobs, users
 from knn_explorer.server.memory import MB
-from knn_explorer.views.your_data import settings
+from knn_explorer.views.your_data import second_file, settings
 from knn_explorer.views.your_data.plan import Plan, target_of
 from knn_explorer.views.your_data.second_file import Second
 from knn_explorer.views.your_data.source import Source
@@ -128,6 +128,15 @@ def study_of(source: Source, plan: Plan, dataset: Dataset, second: Second | None
         private=second is not None,
     )
     return scored(source, plan, trial) if trial else None
+
+
+def asked_again(source: Source, plan: Plan) -> tuple[Dataset | None, Study | None]:
+    """Return the page's dataset and study inside a fragment, whose arguments would pin them."""
+    dataset = dataset_of(source, plan)
+    if dataset is None or dataset.target is None:
+        return dataset, None
+    second = second_file.current() if plan.testing.test is None else None
+    return dataset, study_of(source, plan, dataset, second)
 
 
 def scored(source: Source, plan: Plan, trial: Trial) -> Study | None:

@@ -20,7 +20,7 @@ def show(view: str, source: Source, plan: Plan, dataset: Dataset, actions: Delta
     """Draw the open tab."""
     if dataset.target is None:
         if view == "neighbors":
-            neighbors.show(source, plan, dataset, None)
+            neighbors.show(source, plan)
         else:
             st.info(_NO_TARGET)
         return
@@ -43,6 +43,6 @@ def show(view: str, source: Source, plan: Plan, dataset: Dataset, actions: Delta
         if tests_on_file and second is None:
             testing.test_row_controls(source)
     elif view == "neighbors":
-        neighbors.show(source, plan, dataset, study)
+        neighbors.show(source, plan)
     else:
         predict.show(dataset, study)
