@@ -162,7 +162,7 @@ class Tab:
         if kind in ("markdown", "text"):
             self.texts.append(content.body)
         if widget := getattr(content, "id", ""):
-            key = widget.split("-", 2)[-1]
+            key = widget.split("-", 2)[-1].strip()
             key = widget if key == "None" else key
             self.widgets[key] = Widget(widget, kind, getattr(content, "label", ""), fragment)
             if kind == "bidi_component":

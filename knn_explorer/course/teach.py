@@ -70,9 +70,9 @@ def _add_stop(page: Page) -> None:
             key=f"guess-{number}",
         )
         label = "Choices, one a line. Put * before the right one."
-        st.text_area(label, height=90, max_chars=400, key=f"choices-{number}")
+        st.text_area(label, height=68, max_chars=400, key=f"choices-{number}")
         label, longest = "What Reveal says", LONGEST["explanation"]
-        st.text_area(label, height=70, max_chars=longest, key=f"why-{number}")
+        st.text_input(label, max_chars=longest, key=f"why-{number}")
         st.form_submit_button(
             f"Add as stop {number}", type="primary", on_click=_add, args=(number,)
         )

@@ -16,6 +16,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from knn_explorer.state.address import hidden
 from knn_explorer.state.model import MetricSettings, VoteSettings
+from knn_explorer.state.session import session_value
 from knn_explorer.state.settings import Choice, Flag, N, Number, Setting
 from knn_explorer.ui import unseen
 from knn_explorer.ui.components import slider as live_slider
@@ -222,12 +223,26 @@ def _round_numbers(low: N, high: N) -> list[N]:
     return sorted({low, high, *(number for number in _ROUND_NUMBERS if low < number < high)})
 
 
+def widget_key(setting: Setting[Any], value: object) -> str:
+    """Return the key for a setting's widget, which is about to be drawn with `value`.
+
+    If a link or Back has changed the value, this is a new widget. Requests that are under way still
+    hold the old widget's value, and would otherwise be taken for the user's choice.
+    """
+    unseen.note_control(setting)
+    name = control_key(setting.key)
+    keys: dict[str, str] = session_value("widget keys", dict)
+    key = keys.get(name, name)
+    if st.session_state.get(key, value) != value:
+        # A trailing space makes another key, with the same CSS class.
+        key = keys[name] = f"{name} " if key == name else name
+        st.session_state[key] = value
+    return key
+
+
 def _wiring(setting: Setting[Any], value: object, label: str | None = None) -> dict[str, Any]:
     """Return the arguments that make a widget follow its setting and write back to it."""
-    unseen.note_control(setting)
-    key = control_key(setting.key)
-    if st.session_state.get(key, value) != value:
-        st.session_state[key] = value
+    key = widget_key(setting, value)
     return {
         "label": label or setting.label,
         "help": setting.help,

@@ -6,7 +6,8 @@ from playwright.sync_api import expect
 
 from benchmarks.harness import CHROMIUM, chromium, serve
 
-expect.set_options(timeout=60_000)
+PATIENCE = int(os.environ.get("KNN_TEST_SECONDS", 60)) * 1000
+expect.set_options(timeout=PATIENCE)
 
 # True once the page has been at rest for three looks in a row.
 SETTLED = """() => {
@@ -25,7 +26,7 @@ class App:
     def __init__(self, page, url):
         self.page, self.url = page, url
         self.faults = []
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(PATIENCE)
         page.on("pageerror", lambda error: self.faults.append(f"script error: {error}"))
         page.on("request", self._check_host)
         self.verdict = page.get_by_test_id("knn-verdict")
@@ -43,7 +44,7 @@ class App:
 
     def settle(self):
         """Wait until nothing is running, on its way, or stale."""
-        self.page.wait_for_function(SETTLED, timeout=180_000, polling=30)
+        self.page.wait_for_function(SETTLED, timeout=3 * PATIENCE, polling=30)
         expect(self.page.get_by_test_id("stException")).to_have_count(0)
         return self
 

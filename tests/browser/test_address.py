@@ -12,7 +12,7 @@ def has_points(app, count):
 
 
 def add_point(app, x, y):
-    count = int(app.plane.get_attribute("data-points"))
+    count = int(app.settle().plane.get_attribute("data-points"))
     app.press("Add")
     app.click_at(x, y)
     has_points(app, count + 1)

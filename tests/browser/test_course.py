@@ -40,8 +40,8 @@ def test_a_student_guesses_is_told_why_and_resumes_another_day(new_app):
 
 def test_a_clicker_takes_a_presenter_through_the_whole_course(app):
     app.open().press("Start the course")
-    expect(app.plane).to_be_visible()
-    app.press("Teach")
+    expect(question(app)).to_be_visible()
+    app.settle().press("Teach")
     app.press("Present")
     expect(app.page.get_by_test_id("stHeader")).to_be_hidden()
     for stop in chapters.course():
@@ -65,7 +65,7 @@ def test_a_teacher_makes_reorders_saves_and_loads_a_lesson(app):
 
     app.open("dimensions?v=2&d=100").press("Teach")
     app.page.get_by_label("Question").fill("How *near*?")
-    app.page.get_by_label("Choices").fill("Near\n* Far")
+    app.page.get_by_label("Choices, one a line").fill("Near\n* Far")
     app.press("Add as stop 3")
     app.press("Open my lesson (3)")
     app.page.get_by_role("button", name="Earlier").last.click()

@@ -16,7 +16,9 @@ from knn_explorer.ui.frame import PAGES
 def has_navigation_and_theme(app, title):
     expect(app.page.get_by_role("heading", level=1)).to_have_text(title)
     links = app.page.get_by_test_id("stTopNavLink").filter(visible=True)
-    expect(links).to_have_text(["kNN Explorer", *(page.title for page in PAGES.values())])
+    expect(links).to_have_text(
+        ["kNN Explorer", *(page.title for page in PAGES.values() if page.listed)]
+    )
     expect(app.page.get_by_test_id("stApp")).to_have_css("color", "rgb(27, 33, 48)")
     expect(app.page.get_by_role("dialog")).to_have_count(0)
 

@@ -12,8 +12,7 @@ from knn_core.arrays import Ints
 from knn_core.neighbors import Neighbors
 from knn_core.voting import votes_by_k
 from knn_explorer.images.answer import EVERY_K, answer_is_hidden
-from knn_explorer.ui import unseen
-from knn_explorer.ui.components.bridge import control_key
+from knn_explorer.ui import controls
 from knn_explorer.ui.components.gallery import Tile, gallery
 from knn_explorer.views.mnist.browser import Browser
 from knn_explorer.views.mnist.settings import OptionalNumber
@@ -68,7 +67,7 @@ def show_images(browser: Browser, rows: Ints, open_row: int | None) -> None:
 
 def pager(setting: OptionalNumber, paging: Paging) -> None:
     """Draw the page numbers."""
-    key = _follow(setting, paging.page)
+    key = controls.widget_key(setting, paging.page)
     # At the width of its content, a pager that has once been short never grows again.
     st.pagination(
         paging.pages,
@@ -83,7 +82,7 @@ def number_box(
     setting: OptionalNumber, shown: int, high: int, on_change: Callable[[], None]
 ) -> None:
     """Draw a box that holds the number in force, whether the user or the page chose it."""
-    key = _follow(setting, shown)
+    key = controls.widget_key(setting, shown)
 
     def choose() -> None:
         setting.set(st.session_state[key])
@@ -93,18 +92,10 @@ def number_box(
         setting.label,
         setting.low,
         high,
+        shown,
         key=key,
         on_change=choose,
         width=150,
         icon=":material/tag:",
         label_visibility="collapsed",
     )
-
-
-def _follow(setting: OptionalNumber, shown: int) -> str:
-    """Return the key for a setting's widget, which will show `shown`."""
-    unseen.note_control(setting)
-    key = control_key(setting.key)
-    if st.session_state.get(key) != shown:
-        st.session_state[key] = shown
-    return key

@@ -24,7 +24,7 @@ def token_select(
     width: int | None = 165,
 ) -> None:
     """Draw a list of tables, columns or cells, whose `titles` are given by token."""
-    key = f"control-{setting.key}"
+    key = controls.widget_key(setting, value)
     # The browser knows the choice by its title, so it must also be told when only that changes.
     shown: dict[str, str] = session_value("titles shown", dict)
     if st.session_state.get(key) != value or shown.get(key) != titles[value]:
