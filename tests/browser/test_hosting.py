@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.harness import ROOT, free_port, running, serve, serve_replicas
-from knn_explorer.ui.frame import PAGES
+from knn_explorer.state.pages import PAGES
 
 
 def has_navigation_and_theme(app, title):
@@ -23,7 +23,7 @@ def has_navigation_and_theme(app, title):
     expect(app.page.get_by_role("dialog")).to_have_count(0)
 
 
-@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize("page", [name for name, page in PAGES.items() if page.listed])
 def test_a_page_opens_as_the_first_request_to_a_fresh_server(new_app, page):
     with serve() as server:
         app = new_app(server.url)
