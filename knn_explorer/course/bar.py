@@ -36,6 +36,8 @@ def above_title(page: Page) -> None:
     seat = classroom.seat()
     if seat and not seat.is_teacher:
         _follow(seat, page)
+    has_bar = seat or STOP.value or PRESENTING.value
+    place = st.container() if has_bar else None  # First, so that no progress bar moves it.
     step = _step(seat)
     if seat and seat.is_teacher and seat.room and (step is None or _is_complete(step)):
         seat.room.show(step)
@@ -43,8 +45,9 @@ def above_title(page: Page) -> None:
     visit, is_here = address.visit(), step is not None and step.stop.link.page == page.name
     visit.withheld = _withheld(step) if step and is_here else frozenset()
     visit.class_taps = _class_taps(seat, step) if seat and step and is_here else ()
-    if seat or step or PRESENTING.value:
-        _bar(page, step)
+    if place is not None:
+        with place:
+            _bar(page, step)
 
 
 @st.fragment

@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 
 from benchmarks.harness import CHROMIUM, chromium, serve
 
+collect_ignore = ["budget_app.py"]  # An app that one test serves.
+
 PATIENCE = int(os.environ.get("KNN_TEST_SECONDS", 60)) * 1000
 expect.set_options(timeout=PATIENCE)
 
