@@ -19,6 +19,7 @@ from knn_explorer.state.pages import PAGES
 Action = Callable[[Page, int], object]
 """Uses a control. The number counts the tries, so that each can pick another value."""
 
+OWN_SERVER = "--browser.gatherUsageStats=false"  # As the plain app runs, too.
 TRIES = 3
 CLICKS = 25
 REST_MS = 600
@@ -169,7 +170,7 @@ def in_sight(page: Page) -> Iterator[Control]:
 
 
 def clicks(browser: Browser, _: Sequence[str]) -> None:
-    with serve() as server:
+    with serve(OWN_SERVER) as server:
         page, _time = opened(browser, f"{server.url}/neighbors?v=2")
         ours = median(times(page, ASK, CLICKS, ".st-key-verdict"))
         page.close()
@@ -200,7 +201,7 @@ def drags(browser: Browser, words: Sequence[str]) -> None:
         f"| View | Slider | Values | Verdict | Picture | Both, with {SLOW_NETWORK_MS} ms of delay |"
     )
     print("| --- | --- | --- | --- | --- | --- |")
-    with serve() as server:
+    with serve(OWN_SERVER) as server:
         for address, key, picture in DRAGS:
             if not is_wanted(address, words):
                 continue
@@ -216,7 +217,7 @@ def drags(browser: Browser, words: Sequence[str]) -> None:
 
 def pages(browser: Browser, words: Sequence[str]) -> None:
     print("| Page | First picture (ms) |\n| --- | --- |")
-    with serve() as server:
+    with serve(OWN_SERVER) as server:
         # Embeddings would download a model, and a room has no picture until it is joined.
         for name in ("", *(name for name in PAGES if name not in ("embeddings", "room"))):
             if not is_wanted(name, words):
@@ -231,7 +232,7 @@ def pages(browser: Browser, words: Sequence[str]) -> None:
 
 def controls(browser: Browser, words: Sequence[str]) -> None:
     print("| View | Control: warm (first use), in ms |\n| --- | --- |")
-    with serve() as server:
+    with serve(OWN_SERVER) as server:
         for address, listed in VIEWS.items():
             if not is_wanted(address, words):
                 continue

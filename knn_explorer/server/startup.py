@@ -5,6 +5,7 @@ import time
 from functools import cache
 
 import streamlit as st
+from threadpoolctl import threadpool_limits
 
 from knn_explorer.server import memory, updates, uploads, users
 from knn_explorer.server.budget import budget
@@ -29,6 +30,8 @@ def set_up() -> None:
 @cache
 def _set_up_process() -> updates.Watcher | None:
     memory.tune_allocator()
+    # After each product, BLAS's spare threads spin for longer than a whole answer takes.
+    threadpool_limits(1, "blas")
     _hide_tracebacks()
     uploads.guard_web_server()
     budget()

@@ -8,7 +8,6 @@ import hashlib
 import json
 from typing import Any
 
-import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from knn_explorer.state import address, links
@@ -81,8 +80,7 @@ def save(key: str) -> None:
 def save_after_fragment(name: str) -> None:
     """Save at the end of a fragment, if only the fragment is running."""
     if is_fragment_run():
-        with st.container(key=f"backstage-{name}"):
-            save(f"saver-{name}")
+        save(f"saver-{name}")
 
 
 def is_fragment_run() -> bool:

@@ -65,6 +65,7 @@ class Channel {
   flying = null;
   waitsForRunEnd = false; // Whether a message counts as answered only when its run has ended.
   onIdle = () => {};
+  onClose = () => {};
 
   get idle() {
     return !this.waiting && !this.flying;
@@ -125,6 +126,7 @@ class Channel {
 
   // Gives up on what is unanswered, when the component leaves the page.
   close() {
+    this.onClose();
     this.stopWaiting();
     if (this.idle) return;
     this.flying = this.waiting = null;

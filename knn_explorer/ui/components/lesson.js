@@ -8,6 +8,10 @@ const POINTING = { k: "Guess this k", query: "Guess this spot" };
 // Keeps "k = 1" on one line.
 const unbroken = (text) => text.replace(/ ([=×÷]) /g, "\u00a0$1\u00a0");
 
+// frame.css lays the page out by these.
+const layOutPage = (isLesson, isPresenting) =>
+  set(document.documentElement, { "data-lesson": isLesson || null, "data-presenting": isPresenting || null });
+
 export default component((root, channel) => {
   let data, followTimer;
   let lastTap = -Infinity;
@@ -42,7 +46,6 @@ export default component((root, channel) => {
   // A clicker sends Page Down and Page Up. The arrows belong to whatever has the focus, if it
   // uses them.
   function onKey(event) {
-    if (!root.isConnected) return removeEventListener("keydown", onKey, true);
     const focus = event.composedPath()[0];
     const isTyping = focus.matches?.("textarea, input, [contenteditable=true]");
     const usesArrows = focus.closest?.("[role=slider], [role=application], [role=radio], [role=grid]");
@@ -58,7 +61,12 @@ export default component((root, channel) => {
     if (FORWARD_KEYS.includes(event.key)) forward();
     else act("back");
   }
-  addEventListener("keydown", onKey, true);
+  channel.onClose = () => {
+    removeEventListener("keydown", onKey, true);
+    clearTimeout(followTimer);
+    if (tab.late.delete(root)) announce("change");
+    if (tab.lessonBar === root) layOutPage(false, false); // Unless the next page's bar is here.
+  };
 
   function guessButtons() {
     if (!data.guessWith) {
@@ -129,8 +137,7 @@ export default component((root, channel) => {
     comeBack.textContent = isStudent ? "Back to the class" : "Back to the lesson";
     root.classList.toggle("away", !isHere);
     root.classList.toggle("bare", !data.stop && !data.room);
-    // frame.css lays the page out by these.
-    set(root.getRootNode().host, { "data-lesson": isHere || null, "data-presenting": data.presenting || null });
+    layOutPage(isHere, data.presenting);
   }
 
   // The class has moved on. Until its view arrives, the one on screen is marked as stale.
@@ -155,6 +162,8 @@ export default component((root, channel) => {
   return (next) => {
     const isNewStop = data && next.stop !== data.stop;
     data = next;
+    tab.lessonBar = root;
+    addEventListener("keydown", onKey, true);
     draw();
     follow();
     reachReplica();
