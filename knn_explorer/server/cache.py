@@ -79,6 +79,12 @@ class Cache:
             while self.size > self.most and len(self._entries) > 1:
                 self.drop(next(iter(self._entries)))
 
+    def renew(self) -> None:
+        """Make every value count as new, and so as safe for `NEW_FOR` seconds."""
+        with _lock:
+            for entry in self._entries.values():
+                entry.made = entry.used = time.monotonic()
+
     def drop(self, key: Hashable) -> None:
         """Forget a value, if it is there."""
         with _lock:

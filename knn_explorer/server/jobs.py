@@ -201,6 +201,7 @@ def _ask(
             job = _unfinished.get(key)
             if job is None:
                 job = _unfinished[key] = Job(kind, key, work, int(needs), results, idle_seconds)
+                job.claim.made = _note_waiting().waiting_since
                 budget().request(job.claim)
             job.wanted = time.monotonic()
     if job is not None:
@@ -224,18 +225,39 @@ def _recall(results: Cache, key: Hashable) -> Any:
     return outcome
 
 
+def _note_waiting() -> users.User:
+    """Return this user, who keeps their place in line from one job to the next."""
+    user, now = users.current(), time.monotonic()
+    if now - user.last_waited > PATIENCE:
+        user.waiting_since = now
+    user.last_waited = now
+    return user
+
+
+def _is_first_in_line(user: users.User) -> bool:
+    recently = time.monotonic() - 2 * SLOWEST_POLL
+    others = [each for each in users.everybody() if each.last_waited > recently]
+    return all(user.waiting_since <= other.waiting_since for other in others)
+
+
 def _poll_seconds(job: Job) -> float:
     """Poll less often the more users are waiting."""
     user = users.current()
     with _lock:
         job.watchers.add(user)
         waiting = sum(len(each.watchers) for each in _unfinished.values())
+    if _is_first_in_line(user):
+        return FASTEST_POLL
     return min(max(waiting / POLLS_A_SECOND, FASTEST_POLL), SLOWEST_POLL)
 
 
 def _progress_bar(job: Job, label: str, drawn: float) -> None:
     # The first call is part of the page's run, which must not be cut short.
     is_poll = time.monotonic() - drawn > FASTEST_POLL / 2
+    # A page may need a chain of jobs. If everybody's earlier results could be dropped for
+    # somebody's next job, nobody would finish.
+    if _is_first_in_line(user := _note_waiting()):
+        user.results.renew()
     if is_poll and job.ended.is_set():
         st.rerun()
     job.wanted = time.monotonic()

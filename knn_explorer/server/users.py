@@ -35,6 +35,9 @@ class User:
     session_id: str
     last_seen: float = field(default_factory=time.monotonic)
     is_admitted: bool = False
+    waiting_since: float = -math.inf
+    """When the present run of waits, one job after another, began."""
+    last_waited: float = -math.inf
     results: Cache = field(default_factory=Cache)
     uploads: WeakSet[Upload] = field(default_factory=WeakSet)
     slots: dict[str, tuple[Hashable, object]] = field(default_factory=dict)

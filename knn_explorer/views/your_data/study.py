@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 _SLOT = "table "
 # A search holds the encoded rows, their points and an index, and the neighbors of the scored rows.
-_SEARCH_BYTES_A_CELL, _SEARCH_BYTES_A_ROW = 26, 600
+_SEARCH_BYTES_A_CELL, _SEARCH_BYTES_A_ROW = 20, 350
 _MOST_SCORED = 30_000  # About the most rows that `SEARCH_BUDGET` lets one step score.
 _LIGHT_WORK = 8 * MB
 
