@@ -20,7 +20,7 @@ from knn_explorer.server.jobs import PATIENCE
 
 PAUSE = 2.0  # Seconds between one student's actions, on average.
 P95_LIMIT = 300  # Milliseconds.
-SLOW_VIEW = "limits?view=ladder"
+SLOW_VIEW = "limits?v=2&view=accuracy"
 HEADER = (
     "| Trial | Actions | Median ms | p95 ms | Server's cores | Peak MB |\n" + "| --- " * 6 + "|"
 )

@@ -18,7 +18,7 @@ from knn_explorer.ui.components import bridge
 
 KEY = "lesson-bar"
 # What a page takes the server. A class fetches its new view at this pace, after the bar's news.
-_SECONDS_A_PAGE = 0.015
+_SECONDS_A_PAGE = 0.035
 _SECONDS_FOR_A_BAR = 0.005
 _LOST = (
     "The server restarted, or the room expired. It is open again under the same code, but its "
@@ -182,7 +182,7 @@ def _act(seat: Seat | None, step: Step | None, news: bridge.Message) -> None:
     elif seat and not seat.is_teacher:
         if action == "leave":
             classroom.leave()
-        elif action == "return" and step:
+        elif action in ("return", "follow") and step:
             _go_to(seat, step)
     elif step and news["stop"] == step.stop.id:  # A late press is not meant for the next stop.
         _steer(action, step)

@@ -73,9 +73,13 @@ class Answers:
         )
 
 
-def ask(scene: Scene, query: Floats) -> Answers:
-    """Search once, under this user's model."""
-    metric, rule, ks = METRIC.value, VOTE.value, controls.reachable(K, len(scene))
+def ask(scene: Scene, query: Floats, has_moved: bool = False) -> Answers:
+    """Search once, under this user's model.
+
+    A marker that `has_moved` will likely move again, so the other values of k wait for k's turn.
+    """
+    metric, rule, k = METRIC.value, VOTE.value, min(K.value, len(scene))
+    ks = [k] if has_moved else controls.reachable(K, len(scene))
     ranked = rank_all(scene.points, query, metric)
     by_k = explain_votes(ranked, ks, scene.labels, scene.names, rule)
-    return Answers(scene, query, metric, rule, min(K.value, len(scene)), ranked, by_k)
+    return Answers(scene, query, metric, rule, k, ranked, by_k)

@@ -57,14 +57,15 @@ def current_query(scene: Scene) -> Floats:
     return np.array(scene.bounds.clip(*(QUERY.value or start)))
 
 
-def take_input(key: str, editable: bool = False) -> None:
-    """Apply what the user did on a plane: a new query and, where the tools show, edits."""
+def take_input(key: str, editable: bool = False) -> bool:
+    """Apply a new query and, where the tools show, edits. Return whether the query moved."""
     news = plane_input(key)
     if news.query:
         QUERY.set(news.query)
     if editable:
         for gesture in news.gestures:
             _use_tool(gesture)
+    return news.query is not None
 
 
 def _use_tool(gesture: Gesture) -> None:

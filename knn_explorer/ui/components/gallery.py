@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from knn_core.arrays import Pixels
+from knn_explorer.server.cache import cached
 from knn_explorer.ui.components import bridge
 from knn_explorer.ui.components.pictures import png
 
@@ -49,7 +50,7 @@ def gallery(
     longest = max([tiles, *(tiles_by_k or {}).values()], key=len)
     every = [*tiles, *longest[len(tiles) :]]
     data = {
-        "strip": png(np.concatenate(list(images))) if every else None,
+        "strip": _strip(np.concatenate(list(images))) if every else None,
         "tiles": [tile._asdict() for tile in tiles],
         "later": [tile._asdict() for tile in every[len(tiles) :]],
         "label": label,
@@ -61,6 +62,16 @@ def gallery(
     if tiles_by_k:
         ahead = bridge.Ahead("k", {k: _changes(every, other) for k, other in tiles_by_k.items()})
     bridge.mount("gallery", key, data, ahead)
+
+
+def _strip(pixels: Pixels) -> str:
+    return _encoded(pixels.tobytes(), pixels.shape)
+
+
+@cached(megabytes=4)
+def _encoded(data: bytes, shape: tuple[int, ...]) -> str:
+    """A move of k, or a classmate, asks for the same images again."""
+    return png(np.frombuffer(data, np.uint8).reshape(shape))
 
 
 def _changes(tiles: Sequence[Tile], wanted: Sequence[Tile]) -> dict[str, Any]:

@@ -237,7 +237,8 @@ def plane(
         answers = {each: _showing(part, bounds) for each, part in by_k.items()}
         data |= answers[k]
     if frames:
-        for each in frames.values:
+        # Regions never run ahead of the neighbors that are drawn over them.
+        for each in answers.keys() & frames.values if reach else frames.values:
             answers.setdefault(int(each), {})["frame"] = (0, each)
     also_ahead = None
     if varied:

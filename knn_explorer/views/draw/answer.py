@@ -50,11 +50,12 @@ def number(digits: Sequence[WrittenDigit], readings: Sequence[Reading]) -> None:
     )
 
 
-def digit(matches: Matches, reading: Reading, caption: str, main: bool) -> DigitExplanation:
+def digit(
+    matches: Matches, reading: Reading, caption: str, ks: list[int], main: bool
+) -> DigitExplanation:
     """Draw one digit with its verdict. Unless it is the `main` one, a number's stands above it."""
     key = "verdict" if main else "digit-verdict"
-    ks = controls.reachable(K)
-    by_k = remembered("explanations", matches, lambda: {k: matches.explain(k) for k in ks})
+    by_k = remembered("explanations", (matches, *ks), lambda: {k: matches.explain(k) for k in ks})
     scores = {k: _beside_pixels([reading], k) if main else () for k in ks}
     why = by_k[K.value]
     with beside(matches.image, caption, "as kNN sees it"):

@@ -42,8 +42,8 @@ class Canvas:
     error: str = ""
 
 
-def take_changes() -> None:
-    """Apply what the user has just done on the canvas."""
+def take_changes() -> bool:
+    """Apply what the user has just done on the canvas, and return whether that was drawing."""
     message = bridge.receive(_KEY) or {}
     with suppress(ValueError, TypeError):  # Only a damaged message holds what cannot be drawn.
         if "strokes" in message:
@@ -54,6 +54,7 @@ def take_changes() -> None:
             SELECTED.set(SELECTED.parse(message["selected"]))
         if "too_large" in message:
             photos.refuse_as_too_large(message["too_large"])
+    return "strokes" in message
 
 
 def current(reader: DigitReader | None) -> Canvas:

@@ -35,7 +35,8 @@ def show() -> None:
 @live
 def _canvas_and_answer() -> None:
     """A stroke, a tap or a move of k runs only this again."""
-    canvas.take_changes()
+    # One stroke is likely followed by another, so the other values of k wait for k's turn.
+    ks = [K.value] if canvas.take_changes() else controls.reachable(K)
     lessons.take_changes()
     left, right = st.columns([2, 3], gap="medium")
     with left:
@@ -57,7 +58,7 @@ def _canvas_and_answer() -> None:
     with right:
         with st.container(key="draw-answer"):
             if reader and readings:
-                _answer(shown, readings, selected, reader)
+                _answer(shown, readings, selected, reader, ks)
             else:
                 _no_answer(shown)
         lessons.show(shown.digits[selected].image if readings else None)
@@ -72,7 +73,9 @@ def _selected(readings: Sequence[Reading]) -> int:
     return unfamiliar[0] if unfamiliar else len(readings) - 1
 
 
-def _answer(shown: Canvas, readings: Sequence[Reading], selected: int, reader: DigitReader) -> None:
+def _answer(
+    shown: Canvas, readings: Sequence[Reading], selected: int, reader: DigitReader, ks: list[int]
+) -> None:
     is_one_digit = len(readings) == 1
     if is_one_digit:
         caption = "Your photo" if shown.backdrop else "Your drawing"
@@ -82,7 +85,7 @@ def _answer(shown: Canvas, readings: Sequence[Reading], selected: int, reader: D
         caption = f"Digit {selected + 1}"
         answer.number(shown.digits, readings)
     matches = matches_of(shown.digits[selected].image, reader)
-    why = answer.digit(matches, readings[selected], caption, main=is_one_digit)
+    why = answer.digit(matches, readings[selected], caption, ks, main=is_one_digit)
     _offer_to_class(shown)
     st.markdown(f":small[{answer.method_line(has_lessons=bool(LESSONS.value))}]")
     answer.neighbors(why, reader)

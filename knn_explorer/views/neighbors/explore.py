@@ -50,7 +50,7 @@ def _live(
     k_place: DeltaGenerator, picture: DeltaGenerator, answer: DeltaGenerator, data: Recipe
 ) -> None:
     editable = EDITS.key not in address.hidden()
-    scenes.take_input("plane", editable)
+    has_moved = scenes.take_input("plane", editable)
     if recipe() != data:
         st.rerun()  # Undo has brought back other data, whose controls are outside this fragment.
     scene = scenes.current_scene()
@@ -66,7 +66,7 @@ def _live(
             draw(scenes.bare(scene), Overlay(query, dots=taps), label=label)
         return
 
-    answers = ask(scene, query)
+    answers = ask(scene, query, has_moved)
     with picture:
         draw(
             _backdrop(scene, k, METRIC.value, VOTE.value, SHOW_TEST.value, SHOW_LINEAR.value),
