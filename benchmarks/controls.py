@@ -165,8 +165,12 @@ def in_sight(page: Page) -> Iterator[Control]:
             click_at(at, to[n % 2])
 
         yield Control(re.sub(r" \(.*", "", str(slider.get_attribute("aria-label"))), slide, True)
-    for title in page.locator('[data-testid="stCheckbox"]:visible').all_inner_texts():
-        yield Control(title.strip(), press(title.strip()))
+    for switch in page.locator('[data-testid="stCheckbox"]:visible label').all():
+
+        def flip(_page: Page, _number: int, at: Locator = switch) -> None:
+            at.click()
+
+        yield Control(switch.inner_text().strip(), flip)
 
 
 def clicks(browser: Browser, _: Sequence[str]) -> None:
