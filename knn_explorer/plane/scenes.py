@@ -37,7 +37,7 @@ from knn_explorer.ui.components.plane import Backdrop, Frames, Gesture, Key, Ove
 
 TEXTBOOK = (EUCLIDEAN, MAJORITY)
 CLASS_KEYS = Key("classes")
-_REGION_KEYS = (Key("shade", "close to clear vote"), Key("line", "boundary"), Key("stripes", "tie"))
+_REGION_KEYS = (Key("shade", "narrow to clear win"), Key("line", "boundary"), Key("stripes", "tie"))
 # Where the marker starts: on a split vote, with its neighbors in clear view.
 USUAL_QUERY = (1.6, -0.3)
 _FIRST_QUERIES = {"grid": (2.5, 2.7), "iris": (6.22, 2.97), "circles": (2.4, -1.6)}
