@@ -29,7 +29,7 @@ def test_plain_pixels_stand_beside_the_method_at_every_k(view):
     page = tell(view("draw"), "sketchpad", strokes=SEVENTEEN)
     assert page["verdict"]["scores"] == [["Learned", "17"], ["Plain pixels", "17"]]
     assert "neural network" in page.text
-    ahead = page["digit-verdict"]["ahead"]["answers"]
+    ahead = page.slide("k", 6)["digit-verdict"]["ahead"]["answers"]
     assert page.slide("k", 23)["digit-verdict"]["sentence"] == ahead["23"]["sentence"]
 
 

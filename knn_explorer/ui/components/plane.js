@@ -211,7 +211,8 @@ export default component((root, channel) => {
     }
     data = next;
     if (data.edits === null) [tool, gesture] = ["query", null]; // A tool never works unseen.
-    if (channel.idle || !query) query = data.query;
+    const isAsking = channel.flying?.query || channel.waiting?.query;
+    if (!isAsking || !query) query = data.query;
     else if (data.horizontal) query = [query[0], data.query[1]];
     const keys = data.edits === null ? "" : " With an editing tool, Enter uses it.";
     set(surface, {
