@@ -52,7 +52,7 @@ def test_a_clicker_takes_a_presenter_through_the_whole_course(app):
         expect(app.settle().page.get_by_test_id("stAlert")).to_have_count(0)
         app.page.keyboard.press("ArrowRight")
     app.shows("You have finished the course")
-    app.page.keyboard.press("Escape")
+    app.settle().page.keyboard.press("Escape")
     expect(app.page.get_by_test_id("stHeader")).to_be_visible()
 
 
