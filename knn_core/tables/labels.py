@@ -43,8 +43,8 @@ def as_label(value: object) -> str:
 def amount(value: float) -> str:
     """Write a number with four digits or so, and an exponent only if it is huge or tiny.
 
-    >>> amount(320_300.4), amount(0.05)
-    ('320,300', '0.05')
+    >>> amount(320_300.4), amount(0.05), amount(0.583095)
+    ('320,300', '0.05', '0.5831')
     """
     return f"{value:,.0f}" if 999.95 <= abs(value) < 1e15 else f"{value:.4g}"
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
-from knn_core.plane.scene import Edit
+from knn_core.plane.scene import Edit, Recipe, make_scene
 from knn_explorer.state import links
 from knn_explorer.state.pages import Params
 from knn_explorer.state.settings import Flag, Kept, Setting
@@ -93,6 +93,15 @@ class EditList(Setting[Edits]):
                 if undo:
                     self.undo()
                     st.rerun()  # The data may change, and its controls lie outside any fragment.
+
+    def check_against(self, recipe: Recipe) -> list[str]:
+        """Drop a link's edits if they do not fit its data, and say so."""
+        try:
+            make_scene(recipe).edited(self.value)
+        except ValueError as error:
+            self.set(())
+            return [f"Its edits do not fit its data. {error}"]
+        return []
 
     def parse(self, text: str) -> Edits:
         if text.startswith("@"):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from knn_core.datasets.shapes import SHAPES
-from knn_core.plane.scene import CLASS_NAMES, DATASETS, MAX_POINTS, Recipe, make_scene
+from knn_core.plane.scene import CLASS_NAMES, DATASETS, MAX_POINTS, Recipe
 from knn_explorer.plane.edit_history import EditList
 from knn_explorer.state.model import MetricSettings, VoteSettings, k_setting
 from knn_explorer.state.settings import Choice, Number, Position, Setting
@@ -22,13 +22,8 @@ def recipe(data: str | None = None) -> Recipe:
 
 
 def check_edits() -> list[str]:
-    """Drop a link's edits if they do not fit its data, and say so."""
-    try:
-        make_scene(recipe()).edited(EDITS.value)
-    except ValueError as error:
-        EDITS.set(())
-        return [f"Its edits do not fit its data. {error}"]
-    return []
+    """Drop a link's edits if they do not fit the scene's data, and say so."""
+    return EDITS.check_against(recipe())
 
 
 K = k_setting(OWNER, MAX_POINTS)

@@ -8,7 +8,6 @@ import plotly.graph_objects as go
 import streamlit as st
 from numpy.typing import ArrayLike
 
-from knn_core.evaluation import Validation
 from knn_explorer.ui.palette import NEUTRAL
 from knn_explorer.ui.text import in_plotly
 
@@ -28,15 +27,6 @@ def line(
     """Return a curve."""
     look = {"color": color, "dash": dash, "width": 3}
     return trace("scatter", name, x, y, mode="lines+markers" if dots else "lines", line=look)
-
-
-def validation_curve(name: str, validation: Validation, color: str) -> list[Trace]:
-    """Return the mean score against k, inside a band of one standard deviation."""
-    mean, spread = validation.mean, validation.spread
-    ks = np.arange(1, len(mean) + 1)
-    outline = np.r_[ks, ks[::-1]], np.r_[mean + spread, (mean - spread)[::-1]]
-    look: Trace = {"fill": "toself", "fillcolor": color, "opacity": 0.16, "hoverinfo": "skip"}
-    return [trace("scatter", "", *outline, mode="none", **look), line(name, ks, mean, color)]
 
 
 def show(

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from knn_core.tables.labels import amount
 from knn_explorer.ui.components import bridge
-from knn_explorer.ui.components.verdict import amount
 from knn_explorer.ui.percent import percent
 
 _DIGITS = 6  # Enough for any screen, and a third of what a float takes in JSON.

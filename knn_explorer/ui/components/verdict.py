@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from knn_core.arrays import Floats
 from knn_core.explanation import Explanation
+from knn_core.tables.labels import amount
 from knn_explorer.ui.components import bridge
 from knn_explorer.ui.palette import style
 from knn_explorer.ui.percent import percent
@@ -152,15 +153,6 @@ def statement(
 def sentence(explanation: Explanation, names: dict[Any, str], ties: str = "lowest") -> str:
     """Say in one sentence what the neighbors decided. `names` is empty for a regression."""
     return _sentence(explanation, _is_weighted(explanation), names, ties)
-
-
-def amount(value: float) -> str:
-    """Write a number with four digits, or with all of them if it is in the thousands.
-
-    >>> amount(0.583095), amount(320_300.2)
-    ('0.5831', '320,300')
-    """
-    return f"{value:,.0f}" if 999.95 <= abs(value) < 1e15 else f"{value:.4g}"
 
 
 def _sentence(explanation: Explanation, weighted: bool, names: dict[Any, str], ties: str) -> str:

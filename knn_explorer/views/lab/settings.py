@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from knn_core.datasets.shapes import SHAPES
-from knn_core.plane.scene import MAX_POINTS, Recipe, make_scene
+from knn_core.plane.scene import MAX_POINTS, Recipe
 from knn_explorer.plane import settings as shared
 from knn_explorer.plane.edit_history import EditList
 from knn_explorer.state.model import k_setting
@@ -44,13 +44,4 @@ EDITS = EditList(
 )
 
 
-def _check_edits() -> list[str]:
-    try:
-        make_scene(recipe()).edited(EDITS.value)
-    except ValueError as error:
-        EDITS.set(())
-        return [f"Its edits do not fit its data. {error}"]
-    return []
-
-
-PAGE = Page(OWNER, (TASK, *RECIPE, EDITS, K), check=_check_edits)
+PAGE = Page(OWNER, (TASK, *RECIPE, EDITS, K), check=lambda: EDITS.check_against(recipe()))
