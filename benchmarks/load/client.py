@@ -17,6 +17,7 @@ from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.asyncio.client import ClientConnection, connect
 
 _PATIENCE = 600  # Seconds.
+_CACHED_FOR = 2  # Runs: the default of `global.maxCachedMessageAge`.
 
 
 class Widget(NamedTuple):
@@ -46,7 +47,9 @@ class Tab:
         self._states: dict[str, WidgetState] = {}
         self._timers: dict[str, float] = {}
         self._working: list[str] = []
-        self._cached: dict[str, ForwardMsg] = {}
+        self._cached: dict[str, tuple[ForwardMsg, int]] = {}  # With the run that last used each.
+        self._runs = 0
+        self._fragments_run: list[str] = []
 
     def says(self) -> str:
         """Return the page's text, with what its components show now."""
@@ -124,10 +127,10 @@ class Tab:
         """Read one run to its end. In a room, the server starts runs of its own."""
         while True:
             reply = ForwardMsg.FromString(await self._socket.recv(decode=False))
+            if reply.ref_hash:
+                reply, _ = self._cached[reply.ref_hash]
             if reply.metadata.cacheable:
-                self._cached[reply.hash] = reply
-            elif reply.ref_hash:
-                reply = self._cached[reply.ref_hash]
+                self._cached[reply.hash] = reply, self._runs
             kind = reply.WhichOneof("type")
             if kind == "new_session":
                 self._begin(reply)
@@ -141,13 +144,21 @@ class Tab:
                 reply.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
             ):
                 break
-        # As a browser does, forget widgets that are gone, and all but the latest large messages.
+        self._forget()
+
+    def _forget(self) -> None:
+        """As a browser does, drop widgets that are gone, and large messages that runs left out."""
         self._states = {key: kept for key, kept in self._states.items() if key in self.widgets}
-        self._cached = dict(list(self._cached.items())[-8:])
+        self._runs += 1
+        for name, (message, used) in list(self._cached.items()):
+            was_due = not self._fragments_run or message.delta.fragment_id in self._fragments_run
+            if was_due and self._runs - used > _CACHED_FOR:
+                del self._cached[name]
 
     def _begin(self, run: ForwardMsg) -> None:
         self._session = run.new_session.initialize.session_id or self._session
-        if not run.metadata.run.fragment_ids:
+        self._fragments_run = list(run.metadata.run.fragment_ids)
+        if not self._fragments_run:
             self.texts, self.payloads, self.widgets, self._working = [], {}, {}, []
 
     def _read(self, element: Any, fragment: str) -> None:

@@ -1,4 +1,4 @@
-// What every component shares. bridge.py puts this file in front of the component's own.
+// What every component shares. bridge.py puts `STYLES` before this file, and the components after.
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -21,7 +21,7 @@ const marker = (style) =>
   svg("svg", { class: "marker", viewBox: "-1.4 -1.4 2.8 2.8", "aria-hidden": "true" },
     svg("path", { d: style.shape, fill: style.color }));
 
-// Each component runs as a module of its own, so what they share hangs on the window.
+// A server with new code sends a new module, so what the tab knows hangs on the window.
 // `session` is null until the keeper has given a session this tab's settings.
 const tab = (window.knnTab ??= Object.assign(new EventTarget(), {
   session: null,
@@ -148,35 +148,45 @@ const withAnswerAhead = (payload) => Object.assign({}, payload,
   ...sentAhead(payload).map(({ control, answers }) => answers[tab.previews.get(control)]));
 
 // `setup(root, channel)` runs once, and returns the function that draws each new payload.
-function component(setup) {
-  return ({ parentElement, data, setStateValue, setTriggerValue }) => {
-    if (!parentElement.knn) {
-      const root = parentElement.appendChild(html("div", { class: "root" }));
-      const channel = new Channel();
-      const markStale = () => set(root, { "data-stale": tab.stale, "aria-busy": tab.stale && true });
-      const update = setup(root, channel);
-      const draw = () => update(withAnswerAhead(parentElement.knn.payload));
-      const follow = ({ detail }) => {
-        if (sentAhead(parentElement.knn.payload).some(({ control }) => control === detail)) draw();
-      };
-      parentElement.knn = { channel, markStale, draw, follow };
-      markStale();
-    }
-    const { channel, markStale, draw, follow } = parentElement.knn;
-    const payload = JSON.parse(new TextDecoder().decode(data));
-    parentElement.knn.payload = payload;
-    tab.addEventListener("restored", channel.post);
-    tab.addEventListener("stale", markStale);
-    tab.addEventListener("preview", follow);
-    channel.setState = setStateValue;
-    channel.setTrigger = setTriggerValue;
-    channel.answered(payload.answered);
-    draw();
-    return () => {
-      channel.close();
-      tab.removeEventListener("restored", channel.post);
-      tab.removeEventListener("stale", markStale);
-      tab.removeEventListener("preview", follow);
-    };
+const setups = {};
+const component = (name, setup) => (setups[name] = setup);
+
+function attach(name, parent) {
+  const root = html("div", { class: "root" });
+  parent.append(html("style", {}, STYLES.bridge, STYLES[name]), root);
+  const channel = new Channel();
+  const markStale = () => set(root, { "data-stale": tab.stale, "aria-busy": tab.stale && true });
+  const update = setups[name](root, channel);
+  const draw = () => update(withAnswerAhead(parent.knn.payload));
+  const follow = ({ detail }) => {
+    if (sentAhead(parent.knn.payload).some(({ control }) => control === detail)) draw();
+  };
+  markStale();
+  return { channel, markStale, draw, follow };
+}
+
+// Streamlit calls this with each new payload of any component.
+export default function receive({ name, parentElement, data, setStateValue, setTriggerValue }) {
+  parentElement.knn ??= attach(name.replace("knn_", ""), parentElement);
+  const { channel, markStale, draw, follow } = parentElement.knn;
+  const payload = JSON.parse(new TextDecoder().decode(data));
+  parentElement.knn.payload = payload;
+  tab.addEventListener("restored", channel.post);
+  tab.addEventListener("stale", markStale);
+  tab.addEventListener("preview", follow);
+  channel.setState = setStateValue;
+  channel.setTrigger = setTriggerValue;
+  channel.answered(payload.answered);
+  draw();
+  return () => {
+    if (parentElement.isConnected) return; // A newer payload has overtaken this one.
+    channel.close();
+    tab.removeEventListener("restored", channel.post);
+    tab.removeEventListener("stale", markStale);
+    tab.removeEventListener("preview", follow);
   };
 }
+
+// Those who wait in stand_in.js go on once this whole module has run.
+window.knnDraw = receive;
+dispatchEvent(new Event("knn-loaded"));

@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
-from knn_explorer.state.session import remembered, session_id, session_value
+from knn_explorer.state.session import session_id, session_value
 
 Message = dict[str, Any]
+
+_FOLDER = Path(__file__).parent
 
 
 class Ahead(NamedTuple):
@@ -80,23 +82,30 @@ def _payload(key: str, data: dict[str, Any]) -> bytes:
     return json.dumps(content, allow_nan=False, separators=(",", ":")).encode()
 
 
-def _component(name: str) -> Any:
-    js, css = _source(name, "js"), _source(name, "css")
-    return remembered(
-        f"component {name}", None, lambda: st.components.v2.component(f"knn_{name}", js=js, css=css)
-    )
-
-
 def _answered() -> dict[str, str]:
     return session_value("answered", dict)
 
 
 @cache
-def _source(name: str, kind: str) -> str:
-    """Join a component's files to the shared one: it runs as a blob and cannot import."""
-    folder = Path(__file__).parent
-    own = sorted([*folder.glob(f"{name}.{kind}"), *folder.glob(f"{name}_*.{kind}")])
-    text = "".join(path.read_text("utf-8") for path in [folder / f"bridge.{kind}", *own])
-    # The source travels with every answer, so it leaves its indentation and comment lines behind.
-    lines = (line.strip() for line in text.splitlines())
-    return "\n".join(line for line in lines if line and not line.startswith("//")) + "\n"
+def _component(name: str) -> Any:
+    """Streamlit sends a component's source with every payload, unless the two are as before.
+
+    The keeper starts every page and its payload never changes, so it brings everybody's source.
+    """
+    js = _library() if name == "keeper" else _read("stand_in.js")
+    return st.components.v2.component(f"knn_{name}", js=js)
+
+
+def _library() -> str:
+    """Join all scripts and styles into one module: it runs as a blob and cannot import."""
+    styles = {path.stem: _read(path.name) for path in sorted(_FOLDER.glob("*.css"))}
+    parts = [f"const STYLES = {json.dumps(styles)};", _read("bridge.js")]
+    for path in sorted(_FOLDER.glob("*.js")):
+        if f'component("{path.stem}"' in _read(path.name):
+            files = [path, *sorted(_FOLDER.glob(f"{path.stem}_*.js"))]
+            parts += ["{", *(_read(file.name) for file in files), "}"]
+    return "\n".join(parts)
+
+
+def _read(name: str) -> str:
+    return (_FOLDER / name).read_text("utf-8")

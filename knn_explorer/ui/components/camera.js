@@ -15,7 +15,7 @@ function whyNoCamera() {
   return null;
 }
 
-export default component((root, channel) => {
+component("camera", (root, channel) => {
   let data;
   let stream = null;
   let facing = "user";

@@ -1,6 +1,6 @@
 // A row of fields. They stay in place when values arrive, so Tab moves on and no typing is lost.
 
-export default component((root, channel) => {
+component("cells", (root, channel) => {
   let built;
   let fields = [];
   const unsent = new Set(); // The fields that are being typed in.

@@ -40,7 +40,7 @@ function fitAxis(axis, values, count, headroom) {
   return { ticks: ticks.map((tick) => tick + 0), share: (value) => (to(value) - start) / (end - start) };
 }
 
-export default component((root) => {
+component("chart", (root) => {
   let data, drawn, place, hovered = null;
   const switchedOff = new Set();
 

@@ -1,6 +1,6 @@
 // A row for each round of cross-validation. The part that is held out shows its score.
 
-export default component((root) => ({ title, scores }) => {
+component("folds", (root) => ({ title, scores }) => {
   const round = (score, held) => html("tr", {},
     html("th", { scope: "row" }, `Round ${held + 1}`),
     ...scores.map((_, part) => (part === held ? html("td", { class: "held" }, score) : html("td", {}, "train"))));

@@ -2,7 +2,7 @@
 
 const PIXELS_A_REM = 16;
 
-export default component((root, channel) => {
+component("gallery", (root, channel) => {
   let latest, strip, selected;
 
   function makeTile(tag) {

@@ -1,6 +1,6 @@
 // A line of text with a bold lead.
 
-export default component((root) => {
+component("headline", (root) => {
   const [lead, rest] = [html("strong"), html("span")];
   root.append(html("p", {}, lead, " ", rest));
   return (data) => {

@@ -3,7 +3,7 @@
 
 const ASK_AGAIN_MS = 2000;
 
-export default component((root, channel) => {
+component("keeper", (root, channel) => {
   // Streamlit may mount the component anew, but a tab has one keeper.
   const keeper = (tab.keeper ??= new Keeper());
   keeper.channel = channel;

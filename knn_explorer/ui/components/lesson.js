@@ -12,7 +12,7 @@ const unbroken = (text) => text.replace(/ ([=×÷]) /g, "\u00a0$1\u00a0");
 const layOutPage = (isLesson, isPresenting) =>
   set(document.documentElement, { "data-lesson": isLesson || null, "data-presenting": isPresenting || null });
 
-export default component((root, channel) => {
+component("lesson", (root, channel) => {
   let data, followTimer;
   let lastTap = -Infinity;
 

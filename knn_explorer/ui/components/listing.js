@@ -1,6 +1,6 @@
 // Source lines, one of them marked as running, above that line's values.
 
-export default component((root) => ({ lines, running, values }) => {
+component("listing", (root) => ({ lines, running, values }) => {
   const line = (text, number) =>
     html("div", { "aria-current": number === running ? "step" : null, class: text ? null : "blank" }, text);
   root.replaceChildren(

@@ -1,6 +1,6 @@
 // A list of sentences, in which Python has chosen what to mark.
 
-export default component((root) => {
+component("matches", (root) => {
   const list = root.appendChild(html("ol"));
 
   const item = ({ pieces, style, distance }) => html("li", {},

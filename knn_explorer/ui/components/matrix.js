@@ -44,7 +44,7 @@ function showCounts(cells, { counts, names, selected }) {
 }
 
 // The table is built anew only for other classes, so a click keeps the keyboard's place.
-export default component((root, channel) => {
+component("matrix", (root, channel) => {
   let builtFor, cells;
   return (data) => {
     const shape = JSON.stringify([data.names, !data.selected]);

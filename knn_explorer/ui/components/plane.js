@@ -4,7 +4,7 @@ const TOOLS = { query: "Ask", add: "Add", move: "Move", label: "Relabel", erase:
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const REACH = 22; // Pixels from which a finger or a mouse picks a point.
 
-export default component((root, channel) => {
+component("plane", (root, channel) => {
   let data, backdrop, backdropId, backdropText, images, shown, size, theme;
   let tool = "query";
   let label = 0;

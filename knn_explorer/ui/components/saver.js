@@ -1,6 +1,6 @@
 // Hands the keeper the outcome of a run. A fragment cannot reach the keeper, so each has a saver.
 
-export default component(() => (data) => {
+component("saver", () => (data) => {
   tab.outcome = data;
   announce("outcome");
 });

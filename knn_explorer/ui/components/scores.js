@@ -2,7 +2,7 @@
 
 const ARROWS = { helps: "▲", harms: "▼" };
 
-export default component((root, channel) => {
+component("scores", (root, channel) => {
   const [head, body] = [html("tr"), html("tbody")];
   const table = html("table", { "data-testid": "knn-scores" }, html("thead", {}, head), body);
   root.append(table);

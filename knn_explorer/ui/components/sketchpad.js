@@ -4,7 +4,7 @@ const TAP_REACH = 4; // A press that moves less than this, in the canvas's units
 const UNDO_STEPS = 100;
 const PHOTO_LABEL_SIZE = 0.045; // Of the photo's longer side, or less for small digits.
 
-export default component((root, channel) => {
+component("sketchpad", (root, channel) => {
   let data;
   let canvas = null; // { strokes, example, photo }. It is replaced, never changed.
   let history = [];

@@ -5,7 +5,7 @@ const HOLD_MS = 450; // A stepper button that is held repeats after this long,
 const REPEAT_MS = 70; // and then this often.
 const DIRECTIONS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 };
 
-export default component((root, channel) => {
+component("slider", (root, channel) => {
   let data, stops, value, repeatTimer;
 
   const name = html("span", { class: "name" });

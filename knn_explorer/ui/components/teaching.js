@@ -1,6 +1,6 @@
 // The digits to teach with, and the lessons, whose images are cut from one tall strip.
 
-export default component((root, channel) => {
+component("teaching", (root, channel) => {
   let data;
   let listed;
   const question = html("p", { id: "question" });

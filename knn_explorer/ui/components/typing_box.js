@@ -1,6 +1,6 @@
 // A text box. While an answer is on its way, what the user has typed since is left alone.
 
-export default component((root, channel) => {
+component("typing_box", (root, channel) => {
   const box = html("input", { type: "text", autocomplete: "off", dir: "auto", oninput: report });
   const examples = html("div", { class: "toolbar", role: "group", "aria-label": "Examples" });
   root.append(box, examples);

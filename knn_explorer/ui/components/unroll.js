@@ -17,7 +17,7 @@ function pixels(numbers, width, attributes = {}) {
   return canvas;
 }
 
-export default component((root) => {
+component("unroll", (root) => {
   let numbers, width, height;
   const square = html("div", { class: "square" });
   const line = html("div", { class: "line" });

@@ -1,6 +1,6 @@
 // Shows a verdict. The sentence's element stays in place, so screen readers announce changes.
 
-export default component((root) => {
+component("verdict", (root) => {
   const badge = html("span", { class: "badge" });
   const sentence = html("p", { class: "sentence", role: "status" });
   const note = html("p", { class: "note" });
