@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -77,17 +78,17 @@ class Validation:
 
     scores: Floats
 
-    @property
+    @cached_property
     def mean(self) -> Floats:
         """The mean over the folds at each k."""
         return np.asarray(self.scores.mean(axis=0))
 
-    @property
+    @cached_property
     def spread(self) -> Floats:
         """The standard deviation over the folds at each k."""
         return np.asarray(self.scores.std(axis=0))
 
-    @property
+    @cached_property
     def best_k(self) -> int:
         """The k with the highest mean. Among equals it is the largest, the smoothest model."""
         mean = self.mean.round(12)

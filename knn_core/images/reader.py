@@ -10,6 +10,7 @@ from sklearn.base import clone
 
 from knn_core.arrays import Floats, Ints, Pixels, Progress, check_k, part_of
 from knn_core.datasets.mnist import shared_mnist
+from knn_core.every_k import winners_by_k
 from knn_core.explanation import explain_vote
 from knn_core.images.checks import as_image
 from knn_core.images.classifier import ImageKNN
@@ -18,7 +19,7 @@ from knn_core.images.drawing.synthetic import shared_styles
 from knn_core.images.explanation import DigitExplanation
 from knn_core.images.mnist_frame import SHAPE
 from knn_core.neighbors import Neighbors
-from knn_core.voting import VoteRule, Weights, votes_by_k, weigh
+from knn_core.voting import VoteRule, Weights, weigh
 
 DRAWING_METHOD = "learned"
 DRAWING_K = 5
@@ -82,8 +83,7 @@ class Matches:
         """Return what `explain` predicts at k = 1, 2, 3 and so on."""
         if self.lesson_leads:
             return [int(self.labels[0])] * len(self.rows)  # It outweighs all the rest together.
-        votes = votes_by_k(self._by_rank(), self.labels, len(_DIGITS), VoteRule("distance"))
-        return [int(vote.winner[0]) for vote in votes]
+        return list(winners_by_k(self._by_rank(), self.labels, VoteRule("distance"))[0].tolist())
 
     def _by_rank(self) -> Neighbors:
         return Neighbors(self.distances[None], np.arange(len(self.rows))[None])

@@ -7,9 +7,9 @@ import numpy as np
 from knn_core.arrays import Bools, Floats, Ints, Progress, part_of
 from knn_core.curves import FOLDS, Curves
 from knn_core.evaluation import Validation, stratified_folds
+from knn_core.every_k import winners_by_k
 from knn_core.metrics import Metric
 from knn_core.neighbors import Neighbors
-from knn_core.plane.every_k import winners_by_k
 from knn_core.plane.index import PlaneIndex, blocks
 from knn_core.plane.scene import Scene
 from knn_core.voting import VoteRule

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from knn_core.arrays import Array, Pixels
-from knn_core.explanation import Explanation, explain_vote
+from knn_core.every_k import explain_votes
+from knn_core.explanation import Explanation
 from knn_core.neighbors import Neighbors
 from knn_core.voting import MAJORITY, VoteRule
 from knn_explorer.images.image_sets import DIGITS, MAX_IMAGE_K
@@ -30,8 +30,7 @@ def explain_every_k(
     found: Neighbors, labels: Array, n_classes: int, rule: VoteRule = MAJORITY
 ) -> dict[int, Explanation]:
     """Explain one image's vote at each of `EVERY_K`. `labels` are the training images' classes."""
-    classes = np.arange(n_classes)
-    return {k: explain_vote(found, k, labels, classes, rule) for k in EVERY_K}
+    return explain_votes(found, EVERY_K, labels, range(n_classes), rule)
 
 
 def image_verdict(

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from knn_core.arrays import Floats
+from knn_core.every_k import explain_votes
 from knn_core.explanation import Explanation
 from knn_core.metrics import Metric
 from knn_core.neighbors import Neighbors
-from knn_core.plane.every_k import explain_votes
 from knn_core.plane.geometry import ball
 from knn_core.plane.index import rank_all
 from knn_core.plane.scene import Scene

@@ -5,9 +5,7 @@ import mmap
 import os
 import platform
 import sys
-import time
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 
 import psutil
@@ -21,6 +19,7 @@ MACHINE_SHARE = 0.5  # A teacher's laptop also runs a browser and slides.
 CGROUP_ROOT = Path("/sys/fs/cgroup")
 OWN_CGROUPS = Path("/proc/self/cgroup")
 
+_PROCESS = psutil.Process()
 _LIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # From glibc's malloc.h.
 _LARGE_LIBRARY = 500_000  # Bytes in memory. Smaller ones add up to little, and some get unloaded.
@@ -29,7 +28,7 @@ _LOADED_ON_USE = {"sklearn": 110 * MB, "numba": 55 * MB, "numba.np.linalg": 65 *
 
 
 def limit() -> int:
-    """Return the bytes that this process and its workers may use.
+    """Return the bytes that this process may use.
 
     That is the smaller of the container's limit and `KNN_EXPLORER_MEMORY_MB`. With neither, it
     is a share of the machine.
@@ -68,19 +67,8 @@ def _container_limits() -> list[int]:
 
 
 def resident() -> int:
-    """Return the bytes that this process and its workers hold now."""
-    total = 0
-    for process in _processes(second=int(time.monotonic())):
-        with suppress(psutil.NoSuchProcess):
-            total += process.memory_info().rss
-    return total
-
-
-@lru_cache(maxsize=1)
-def _processes(second: int) -> list[psutil.Process]:
-    """Find this process and its workers once a second, since that reads the list of all others."""
-    own = psutil.Process()
-    return [own, *own.children(recursive=True)]
+    """Return the bytes that this process holds now. All of its work is done on threads."""
+    return int(_PROCESS.memory_info().rss)
 
 
 def tune_allocator() -> None:
@@ -110,7 +98,7 @@ def release_library_code() -> None:
     """
     if not _LIBC:
         return
-    for part in psutil.Process().memory_maps(grouped=False):
+    for part in _PROCESS.memory_maps(grouped=False):
         is_clean = "w" not in part.perms and part.anonymous == 0 and part.swap == 0
         if is_clean and ".so" in part.path and part.rss > _LARGE_LIBRARY:
             start, end = (int(address, 16) for address in part.addr.split("-"))

@@ -1,10 +1,13 @@
 """All that is set up once for the whole process."""
 
+import gc
 import threading
 import time
 from functools import cache
+from pathlib import Path
 
 import streamlit as st
+from streamlit.components.v2.bidi_component import main as components
 from threadpoolctl import threadpool_limits
 
 from knn_explorer.server import memory, updates, uploads, users
@@ -18,13 +21,17 @@ _lock = threading.Lock()
 def set_up() -> None:
     """Prepare the process, and count this user in. Call it first in every run."""
     with _lock:
-        watcher = _set_up_process()
-    if watcher:
-        watcher.restart_if_changed()
+        _set_up_process()
     user = users.current()
     if not user.is_admitted:
         _wait_for_a_place()
         user.is_admitted = True
+
+
+def before_running(script: Path) -> None:
+    """Restart the server if this page's code is newer than the rest. Call it after `set_up`."""
+    if watcher := _set_up_process():
+        watcher.before_running(script)
 
 
 @cache
@@ -32,7 +39,7 @@ def _set_up_process() -> updates.Watcher | None:
     memory.tune_allocator()
     # After each product, BLAS's spare threads spin for longer than a whole answer takes.
     threadpool_limits(1, "blas")
-    _hide_tracebacks()
+    _make_less_garbage()
     uploads.guard_web_server()
     budget()
     if not users.is_server():
@@ -40,6 +47,14 @@ def _set_up_process() -> updates.Watcher | None:
     watcher = updates.Watcher()
     threading.Thread(target=watcher.run_forever, name="updates", daemon=True).start()
     return watcher
+
+
+def _make_less_garbage() -> None:
+    """Keep Python's collector, which stops every thread, from running every second in a class."""
+    # Streamlit defines a new class at each look at a component's state, some thirty a run, so that
+    # the state can be written to. No page does that.
+    vars(components)["make_bidi_component_presenter"] = lambda *_: None
+    gc.set_threshold(5000, 2, 10)
 
 
 def _wait_for_a_place() -> None:
@@ -55,9 +70,3 @@ def _wait_for_a_place() -> None:
             line.info("The server's memory is full. This page opens as soon as there is room.")
             time.sleep(1)
         line.empty()
-
-
-def _hide_tracebacks() -> None:
-    """Community Cloud sets this option to false, which hides a message but shows its traceback."""
-    if str(st.get_option("client.showErrorDetails")).lower() == "false":
-        st.set_option("client.showErrorDetails", "none")

@@ -12,6 +12,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from knn_explorer import PACKAGE, SITE
 from knn_explorer.server import startup
+from knn_explorer.server.turns import turn
 from knn_explorer.state import address, browser
 from knn_explorer.state.pages import HOME, PAGES, Page
 from knn_explorer.state.settings import Setting
@@ -63,8 +64,14 @@ def page_file(name: str) -> Path:
 def run_app(home: Callable[[], None], layers: Sequence[Layer] = ()) -> None:
     """Draw the navigation and the page that the address names."""
     startup.set_up()
+    with turn():
+        _draw_app(home, layers)
+
+
+def _draw_app(home: Callable[[], None], layers: Sequence[Layer]) -> None:
     st.set_page_config(page_icon=_ICON, layout="wide")
     page = _navigation(home)
+    startup.before_running(page_file(page.url_path) if page.url_path else SITE / "app.py")
     st.html(_STYLE)
     backstage = st.container(key="backstage")
     with backstage:
@@ -120,6 +127,7 @@ def live(draw: Callable[P, None]) -> Callable[P, None]:
     """
 
     @wraps(draw)
+    @turn()
     def draw_and_save(*args: P.args, **kwargs: P.kwargs) -> None:
         # Streamlit sends all changes of one moment as a run of the first one's fragment.
         if browser.is_fragment_run() and unseen.page_is_behind():

@@ -4,7 +4,7 @@ import time
 
 import streamlit as st
 
-from knn_explorer.server import jobs, startup, uploads, users
+from knn_explorer.server import jobs, memory, startup, uploads, users
 from knn_explorer.server.budget import budget
 from knn_explorer.server.memory import MB
 from knn_explorer.state.session import session_value
@@ -14,6 +14,11 @@ def hold(progress):
     while True:
         progress(0.5)
         time.sleep(0.05)
+
+
+def nearly_all():
+    memory.release_library_code()  # The budget would, at a time of its own choosing.
+    return budget().free() - 5 * MB
 
 
 def fail():
@@ -30,7 +35,7 @@ st.button("Fail", on_click=fail)
 st.button("Look")
 
 if st.toggle("Fill the memory"):
-    needs = session_value("needs", lambda: budget().free() - 5 * MB)
+    needs = session_value("needs", nearly_all)
     jobs.private("filler", 1, "Filling", hold, needs=needs)
 else:
     jobs.forget("filler")

@@ -9,11 +9,11 @@ import pytest
 from sklearn.model_selection import LeaveOneOut, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
+from knn_core.every_k import explain_averages, explain_votes, winners_by_k
 from knn_core.explanation import Explanation, explain_average
 from knn_core.lessons.variance import wobble
 from knn_core.metrics import EUCLIDEAN, get_metric
 from knn_core.plane.errors import fresh_points, judge_test_points, scene_curves, scene_errors
-from knn_core.plane.every_k import explain_averages, explain_votes, winners_by_k
 from knn_core.plane.index import PlaneIndex, rank_all
 from knn_core.plane.scene import Edit, Recipe, make_scene
 from knn_core.voting import MAJORITY, TIE_RULES, WEIGHTS, VoteRule, votes_by_k

@@ -182,7 +182,8 @@ def _sentence(explanation: Explanation, weighted: bool, names: dict[Any, str], t
 
 def _bar(explanation: Explanation, label: Any, weighted: bool) -> tuple[float, str]:
     """Return a class's share of the vote, and its count or percentage as text."""
-    votes = explanation.tally.get(label, 0.0)
+    if not (votes := explanation.tally.get(label)):
+        return 0, "0%" if weighted else "0"
     share = votes / sum(explanation.tally.values())
     return round(share, 4), percent(share) if weighted else f"{votes:,g}"
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from knn_core.arrays import Pixels
 from knn_core.datasets.mnist import shared_mnist
+from knn_core.every_k import winners_by_k
 from knn_core.images import DigitReader, ImageKNN
 from knn_core.images.reader import Matches
-from knn_core.voting import votes_by_k
+from knn_core.voting import MAJORITY
 from knn_explorer.images import image_sets
 from knn_explorer.images.image_sets import MAX_IMAGE_K, Setup
 from knn_explorer.state.session import remembered
@@ -47,8 +48,7 @@ def read_all(images: Sequence[Pixels], reader: DigitReader, plain: ImageKNN) -> 
         del known[old]
     if new := [image for name, image in wanted.items() if name not in known]:
         found = plain.kneighbors(np.stack(new), MAX_IMAGE_K)
-        labels = shared_mnist()[0][1]
-        plain_digits = np.stack([vote.winner for vote in votes_by_k(found, labels, 10)], axis=1)
+        plain_digits = winners_by_k(found, shared_mnist()[0][1], MAJORITY).tolist()
         for image, by_pixels in zip(new, plain_digits, strict=True):
             matches = matches_of(image, reader)
             known[image.tobytes()] = Reading(

@@ -9,11 +9,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from knn_core.arrays import Floats
+from knn_core.every_k import explain_averages
 from knn_core.explanation import Explanation
 from knn_core.lessons.curve import CURVES, SPAN, Sample, curve_errors, knn_fit, line_fit
 from knn_core.metrics import EUCLIDEAN
 from knn_core.plane.errors import TEST_POINTS
-from knn_core.plane.every_k import explain_averages
 from knn_core.plane.geometry import Bounds
 from knn_core.plane.index import rank_all
 from knn_explorer.plane import scenes

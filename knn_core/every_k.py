@@ -4,6 +4,7 @@ Running sums give all the tallies at once. Ties go to `knn_core.voting`, which h
 """
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from knn_core.neighbors import Neighbors
 from knn_core.voting import VoteRule, Weights, averages_by_k, vote, weigh
 
 
-def winners_by_k(found: Neighbors, codes: Ints, rule: VoteRule) -> Array:
+def winners_by_k(found: Neighbors, codes: Array, rule: VoteRule) -> Array:
     """Return the class that wins each query's vote at each k, shape (queries, k)."""
     n_classes = int(codes.max()) + 1
     tallies = _tallies(codes[found.indices], weigh(found.distances, rule.weights), n_classes)
@@ -31,9 +32,9 @@ def winners_by_k(found: Neighbors, codes: Ints, rule: VoteRule) -> Array:
 
 
 def explain_votes(
-    found: Neighbors, ks: Iterable[int], codes: Ints, names: Sequence[str], rule: VoteRule
+    found: Neighbors, ks: Iterable[int], codes: Array, names: Sequence[Any], rule: VoteRule
 ) -> dict[int, Explanation]:
-    """Return what `explain_vote` gives at each of `ks`, for a one-query table of all rows."""
+    """Return what `explain_vote` gives at each of `ks`, for a one-query table."""
     ballots, weights = codes[found.indices], weigh(found.distances, rule.weights)
     tallies = _tallies(ballots, weights, int(codes.max()) + 1)[:, 0].T
     labels, ends = np.array(names)[ballots[0]], _ends_of_ties(found)
@@ -54,7 +55,7 @@ def explain_votes(
 def explain_averages(
     found: Neighbors, ks: Iterable[int], targets: Floats, weights: Weights
 ) -> dict[int, Explanation]:
-    """Return what `explain_average` gives at each of `ks`, for a one-query table of all rows."""
+    """Return what `explain_average` gives at each of `ks`, for a one-query table."""
     (distances,), (rows,) = found
     means, ends = averages_by_k(found, targets, weights)[0], _ends_of_ties(found)
     weight, values = weigh(found.distances, weights)[0], targets[rows]
