@@ -7,7 +7,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 FORBIDDEN = {
-    "knn_core": ("streamlit", "plotly", "knn_explorer", "pages", "app", "benchmarks"),
+    "knn_core": ("streamlit", "knn_explorer", "pages", "app", "benchmarks"),
     "knn_explorer": ("pages", "app", "benchmarks"),
     "pages": ("pages", "app", "benchmarks"),
 }
@@ -33,7 +33,7 @@ def test_small_work_loads_no_app_compiler_or_network_library():
     code = """
 import sys, knn_core
 knn_core.KNNClassifier(1).fit([[0, 0], [1, 1]], [0, 1]).explain([0, 1])
-print(sorted({"streamlit", "plotly", "numba", "keras", "jax"} & set(sys.modules)))
+print(sorted({"streamlit", "numba", "keras", "jax"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True) == "[]\n"
 

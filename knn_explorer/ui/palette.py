@@ -13,7 +13,7 @@ COLORS = (
 NEUTRAL = "#8A93A3"
 ACCENT = "#7068F0"
 
-# SVG outlines of about unit radius, under Plotly's names for the same symbols.
+# SVG outlines of about unit radius.
 _SHAPES = {
     "circle": "M-1 0a1 1 0 1 0 2 0a1 1 0 1 0-2 0z",
     "triangle-up": "M0-1.25L1.2.9H-1.2z",
@@ -26,7 +26,7 @@ _SHAPES = {
     "triangle-left": "M-1.25 0L.9-1.2V1.2z",
     "hourglass": "M-1-1H1L.2 0 1 1H-1L-.2 0z",
 }
-SYMBOLS = tuple(_SHAPES)
+_SYMBOLS = tuple(_SHAPES)
 
 
 class Style(TypedDict):
@@ -39,5 +39,5 @@ class Style(TypedDict):
 
 def style(number: int, name: object) -> Style:
     """Return the look of class `number`. Past ten classes, colors and shapes pair up anew."""
-    symbol = SYMBOLS[(number + number // len(COLORS)) % len(SYMBOLS)]
+    symbol = _SYMBOLS[(number + number // len(COLORS)) % len(_SYMBOLS)]
     return {"name": str(name), "color": COLORS[number % len(COLORS)], "shape": _SHAPES[symbol]}

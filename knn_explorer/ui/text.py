@@ -1,6 +1,5 @@
-"""Keeps users' text as text where Streamlit or Plotly would read it as markup."""
+"""Keeps users' text as text where Streamlit would read it as markup."""
 
-import html
 import re
 
 
@@ -15,11 +14,6 @@ def as_sentence(text: object) -> str:
     """Make a message that may quote users' text safe for Markdown, word by word."""
     plain = re.compile(r"""[("'‘“]*(?:[^\W_]+(?:[-'’,=×][^\W_]+|\.\d+)*)?[%)"'’”.,;:?]*""")  # noqa: RUF001
     return " ".join(w if plain.fullmatch(w) else in_markdown(w) for w in str(text).split())
-
-
-def in_plotly(text: object) -> str:
-    """Escape the tags that Plotly would render in a name or title."""
-    return html.escape(str(text), quote=False)
 
 
 def listed(items: list[str]) -> str:

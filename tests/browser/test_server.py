@@ -86,15 +86,32 @@ def test_a_photo_stays_off_the_disk_of_a_fresh_server(new_app, tmp_path):
     assert not (tmp_path / "on disk").exists()
 
 
-def test_a_push_gives_new_pages_over_new_modules(new_app, tmp_path):
+@pytest.fixture
+def checkout(tmp_path):
     for folder in "knn_core", "knn_explorer", "pages", ".streamlit":
         shutil.copytree(ROOT / folder, tmp_path / folder)
     shutil.copy(ROOT / "app.py", tmp_path)
-    with serve(cwd=tmp_path, env={"PYTHONPATH": ""}) as server:
-        stays = new_app(server.url).open("neighbors?v=2&data=grid&k=1")
-        with (tmp_path / "knn_explorer" / "ui" / "text.py").open("a") as module:
+    return tmp_path
+
+
+@pytest.mark.parametrize("address", ["", "mnist"])
+def test_a_broken_install_shows_no_traceback(new_app, checkout, address):
+    (checkout / "knn_core" / "__init__.py").write_text("import a_secret_package")
+    with serve(cwd=checkout, env={"PYTHONPATH": ""}) as server:
+        page = new_app(server.url).page
+        page.goto(f"{server.url}/{address}")
+        error = page.get_by_test_id("stException")
+        expect(error).to_be_visible()
+        assert not re.search(r"Traceback|\.py|secret|ModuleNotFound", error.inner_text())
+
+
+@pytest.mark.parametrize("first", ["neighbors", "choose_k"])
+def test_a_push_gives_new_pages_over_new_modules(new_app, checkout, first):
+    with serve(cwd=checkout, env={"PYTHONPATH": ""}) as server:
+        stays = new_app(server.url).open(first).open("neighbors?v=2&data=grid&k=1")
+        with (checkout / "knn_explorer" / "ui" / "text.py").open("a") as module:
             module.write("\nNEWS = 'The push has arrived.'\n")
-        with (tmp_path / "pages" / "choose_k.py").open("a") as page:
+        with (checkout / "pages" / "choose_k.py").open("a") as page:
             page.write("\nimport streamlit\nfrom knn_explorer.ui.text import NEWS\n")
             page.write("streamlit.text(NEWS)\n")
         stays.page.get_by_test_id("stTopNavLink").filter(has_text="Choose k").last.click()

@@ -62,10 +62,6 @@ class View:
     def text(self):
         return "\n".join(element.value for element in self.app.markdown)
 
-    def curves(self, chart=0):
-        figure = json.loads(self.app.get("plotly_chart")[chart].proto.spec)
-        return {trace["name"]: trace["y"] for trace in figure["data"]}
-
 
 @pytest.fixture
 def view():

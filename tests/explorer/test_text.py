@@ -3,7 +3,7 @@ import random
 import pytest
 
 from knn_explorer.ui.show_code import script
-from knn_explorer.ui.text import as_sentence, in_markdown, in_plotly, listed
+from knn_explorer.ui.text import as_sentence, in_markdown, listed
 
 
 def test_a_code_span_cannot_be_closed_from_inside():
@@ -13,10 +13,6 @@ def test_a_code_span_cannot_be_closed_from_inside():
 @pytest.mark.parametrize("word", ["![x](y)", "www.example.com", "a@b.org", ":red[x]", "$x$", "*a*"])
 def test_markup_in_a_message_is_quoted_and_prose_is_not(word):
     assert as_sentence(f"Row 3 (of 1,000) holds {word}") == f"Row 3 (of 1,000) holds ` {word} `"
-
-
-def test_plotly_gets_no_tags():
-    assert in_plotly("<b>'x'</b>") == "&lt;b&gt;'x'&lt;/b&gt;"
 
 
 def test_lists_read_as_prose():

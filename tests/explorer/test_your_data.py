@@ -115,6 +115,20 @@ def test_scores_follow_k_which_follows_validation_until_it_is_moved(view):
     assert "Scaling: None" in "".join(caption.value for caption in unscaled.app.caption)
 
 
+def test_unscaled_the_largest_unit_decides_the_distance(view):
+    chart = view("your_data?v=2&view=score&chart=scaling")["table-shares"]
+    (_, _, unscaled), (_, _, scaled) = chart["series"]
+    assert chart["rows"][0] == "proline"
+    assert unscaled[0][0] == 1 > 10 * unscaled[1][0]
+    assert {text for _, text in scaled} == {"8%"}  # Each of 13 features.
+
+
+def test_a_regressions_dots_give_its_stated_error(view):
+    page = view("your_data?v=2&view=score&table=diabetes")
+    dots = page["table-errors"]["series"][0]
+    assert f"error is {np.abs(np.subtract(dots['x'], dots['y'])).mean():.4g}" in page.says
+
+
 def test_uneven_classes_get_a_fitting_score_and_a_threshold(view):
     x = np.random.default_rng(1).normal(size=(2, 400))
     page = upload(view("your_data?v=2&view=score"), {"a": x[0], "b": x[1], "y": sum(x) > 1.8})

@@ -19,10 +19,11 @@ function logTicks(low, high, count) {
   return choices.find((ticks) => ticks.length <= count) ?? choices.at(-1);
 }
 
-function written(axis, value) {
+// A tick is a round number, so it is written in full: 37.71 and 37.72 must not both be 37.7.
+function written(axis, value, digits = 12) {
   const named = axis.ticks?.find(([at]) => at === value);
   if (named) return named[1];
-  if (!axis.percent) return value.toLocaleString("en", { maximumSignificantDigits: value >= 1000 ? 7 : 3 });
+  if (!axis.percent) return value.toLocaleString("en", { maximumSignificantDigits: digits });
   return value.toLocaleString("en", { style: "percent", maximumFractionDigits: 2 });
 }
 
@@ -35,7 +36,8 @@ function fitAxis(axis, values, count, headroom) {
   const start = axis.low === null ? least - headroom * (most - least) : to(axis.low);
   let end = axis.high === null ? most + headroom * (most - start) : to(axis.high);
   if (!(end > start)) end = start + (axis.percent ? 0.1 : 1);
-  const [low, high] = [from(start - 1e-9), from(end + 1e-9)];
+  const slack = 1e-9 * (end - start);
+  const [low, high] = [from(start - slack), from(end + slack)];
   const ticks = axis.ticks?.map(([at]) => at) ?? (axis.log ? logTicks : roundTicks)(low, high, count);
   return { ticks: ticks.map((tick) => tick + 0), share: (value) => (to(value) - start) / (end - start) };
 }
@@ -65,9 +67,11 @@ component("chart", (root) => {
         drawCursor();
       };
       const sample = svg("svg", { viewBox: "0 0 24 8", "aria-hidden": "true" },
-        svg("path", { d: "M2 4H22", ...stroke(each) }));
+        each.dash === "none"
+          ? svg("circle", { cx: 18, cy: 4, r: 4, fill: each.color })
+          : svg("path", { d: "M2 4H22", ...stroke(each) }));
       const button = html("button", { type: "button", "aria-pressed": !switchedOff.has(each.name), onclick },
-        sample, html("span", {}, each.name), 
+        sample, html("span", {}, each.name),
         each.readings && html("b", { "data-series": each.name }));
       return button;
     }));
@@ -87,10 +91,8 @@ component("chart", (root) => {
     place = { x, y, top, bottom, left, right, em };
     const path = (xs, heights) => xs.map((at, i) => `${x(at).toFixed(1)} ${y(heights[i]).toFixed(1)}`);
 
-    const parts = [
-      text((left + right) / 2, height - 0.3 * em, "middle", data.x.title, "title"),
-      set(text(-(top + bottom) / 2, em, "middle", data.y.title, "title"), { transform: "rotate(-90)" }),
-    ];
+    const yTitle = set(text(-(top + bottom) / 2, em, "middle", data.y.title, "title"), { transform: "rotate(-90)" });
+    const parts = [text((left + right) / 2, height - 0.3 * em, "middle", data.x.title, "title"), yTitle];
     for (const tick of yAxis.ticks) {
       parts.push(svg("path", { class: "grid", d: `M${left} ${y(tick)}H${right}` }),
         text(left - 0.4 * em, y(tick) + 0.35 * em, "end", written(data.y, tick)));
@@ -108,9 +110,11 @@ component("chart", (root) => {
       inside.append(svg("path", { class: "band", d: `M${outline.join("L")}z`, fill: each.color }));
     }
     for (const each of visible()) {
-      inside.append(svg("path", { d: `M${path(each.x, each.y).join("L")}`, ...stroke(each) }));
+      const isCloud = each.dash === "none";
+      if (!isCloud) inside.append(svg("path", { d: `M${path(each.x, each.y).join("L")}`, ...stroke(each) }));
       if (!each.dots) continue;
-      inside.append(...each.x.map((at, i) => svg("circle", { cx: x(at), cy: y(each.y[i]), r: 0.27 * em, fill: each.color })));
+      const look = { r: (isCloud ? 0.2 : 0.27) * em, fill: each.color, "fill-opacity": isCloud ? 0.6 : 1 };
+      inside.append(...each.x.map((at, i) => svg("circle", { cx: x(at), cy: y(each.y[i]), ...look })));
     }
     for (const [title, at] of data.marks) {
       const side = x(at) > left + 0.6 * (right - left) ? -1 : 1;
@@ -122,6 +126,9 @@ component("chart", (root) => {
         text(right - 0.4 * em, top + em, "end", data.x.ends[1], "label"));
     }
     still.replaceChildren(...parts);
+    // A title that is longer than its axis takes the picture's whole height, in smaller type if need be.
+    const length = yTitle.getComputedTextLength();
+    if (length > top + bottom) set(yTitle, { x: -height / 2, "font-size": em * Math.min(1, height / length) });
   }
 
   function drawCursor() {
@@ -138,7 +145,7 @@ component("chart", (root) => {
       const center = { cx: place.x(at), cy: place.y(each.y[index]) };
       parts.push(svg("circle", { class: "at", ...center, r: 0.36 * place.em, fill: each.color }));
     }
-    if (hovered !== null) parts.push(text(place.x(at), place.bottom + 1.15 * place.em, "middle", written(data.x, at), "label"));
+    if (hovered !== null) parts.push(text(place.x(at), place.bottom + 1.15 * place.em, "middle", written(data.x, at, Math.abs(at) >= 1000 ? 7 : 3), "label"));
     moving.replaceChildren(...parts);
     for (const reading of legend.querySelectorAll("b")) {
       const each = data.series.find(({ name }) => name === reading.dataset.series);

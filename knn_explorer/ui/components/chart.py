@@ -15,13 +15,16 @@ _DIGITS = 6  # Enough for any screen, and a third of what a float takes in JSON.
 
 
 class Series(NamedTuple):
-    """A curve. An empty `name` keeps it out of the legend. `band` is its low and high edge."""
+    """A curve, or with the dash "none" a cloud of dots.
+
+    An empty `name` keeps it out of the legend. `band` is its low and high edge.
+    """
 
     name: str
     x: ArrayLike
     y: ArrayLike
     color: str
-    dash: Literal["solid", "dash", "dot"] = "solid"
+    dash: Literal["solid", "dash", "dot", "none"] = "solid"
     dots: bool = False
     band: tuple[ArrayLike, ArrayLike] | None = None
 

@@ -9,10 +9,10 @@ from knn_core.arrays import Floats
 from knn_core.tables.notes import quote, short_names
 from knn_core.tables.space import distance_shares
 from knn_explorer.server import jobs
-from knn_explorer.ui import charts
+from knn_explorer.ui.components.bars import Shares, bars
 from knn_explorer.ui.palette import COLORS
 from knn_explorer.ui.percent import percent
-from knn_explorer.ui.text import as_sentence, in_plotly
+from knn_explorer.ui.text import as_sentence
 from knn_explorer.views.your_data import wording
 from knn_explorer.views.your_data.study import Study, compute, scored, search_bytes
 
@@ -58,23 +58,11 @@ def show(study: Study) -> None:
 def _bars(names: list[str], shares: list[Floats]) -> None:
     top = np.argsort(-np.maximum(*shares), kind="stable")[:_MAX_BARS]
     top = top[np.argsort(-shares[0][top], kind="stable")]
-    places, titles = np.arange(len(top)), short_names(names, _NAME_LETTERS)
-    bars = [
-        charts.trace("bar", title, share[top], places, orientation="h", marker={"color": color})
-        for title, share, color in zip(("Unscaled", "Scaled"), shares, _COLORS, strict=True)
-    ]
-    ticks = [in_plotly(titles[names[feature]]) for feature in top]
-    axis = "Share of the distance"
+    titles, title = short_names(names, _NAME_LETTERS), "Share of the distance"
     if len(top) < len(names):
-        axis += f" (top {len(top)} of {len(names):,})"
-    charts.show(
-        bars,
-        axis,
-        "",
-        key="table-shares",
-        alt="Each feature's share of the distance between two rows, unscaled and scaled.",
-        height=240,
-        x_axis={"tickformat": ".0%", "hoverformat": ".1%"},
-        y_axis={"tickvals": places.tolist(), "ticktext": ticks, "autorange": "reversed"},
-        hovermode="y unified",
-    )
+        title += f" (top {len(top)} of {len(names):,})"
+    series = [
+        Shares(name, color, share[top].tolist())
+        for name, color, share in zip(("Unscaled", "Scaled"), _COLORS, shares, strict=True)
+    ]
+    bars("table-shares", title, [titles[names[feature]] for feature in top], series)

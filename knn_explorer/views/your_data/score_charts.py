@@ -5,7 +5,6 @@ import numpy as np
 from knn_core.tables import measures
 from knn_core.tables.dataset import Dataset
 from knn_core.tables.scoring import Result
-from knn_explorer.ui import charts
 from knn_explorer.ui.components.chart import Axis, Cursor, Series, chart
 from knn_explorer.ui.palette import ACCENT, COLORS, NEUTRAL
 from knn_explorer.views.your_data import wording
@@ -77,18 +76,15 @@ def predicted_against_actual(study: Study, k: int) -> None:
     actual, predicted = dots[0], dots[k]
     ends = np.array([actual.min(), actual.max()])
     name = "Test rows" if len(actual) == len(study.trial.split.test) else "Some test rows"
-    look = {"color": ACCENT, "size": 7, "opacity": 0.6}
-    charts.show(
+    chart(
+        "table-errors",
         [
-            charts.trace("scatter", name, actual, predicted, mode="markers", marker=look),
-            charts.line("Exactly right", ends, ends, NEUTRAL, "dash"),
+            Series(name, actual, predicted, ACCENT, "none", dots=True),
+            Series("Exactly right", ends, ends, NEUTRAL, "dash"),
         ],
-        "Actual",
-        "Predicted",
-        key="table-errors",
+        Axis("Actual"),
+        Axis("Predicted"),
         alt="Predicted against actual values of the test rows.",
-        height=220,
-        x_axis={"tickformat": ",~r"},
-        y_axis={"tickformat": ",~r"},
-        hovermode="closest",
+        height=13,
+        phone_height=_PHONE_HEIGHT,
     )
