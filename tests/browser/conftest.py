@@ -11,11 +11,21 @@ collect_ignore = ["budget_app.py"]  # An app that one test serves.
 PATIENCE = int(os.environ.get("KNN_TEST_SECONDS", 60)) * 1000
 expect.set_options(timeout=PATIENCE)
 
+# Streamlit counts as idle from a click until the server's first word. A few requests get none.
+WATCH_SOCKET = """{
+  const send = WebSocket.prototype.send;
+  WebSocket.prototype.send = function (data) {
+    window.unansweredUntil = Date.now() + 3000;
+    this.addEventListener("message", () => { window.unansweredUntil = 0; }, { once: true });
+    send.call(this, data);
+  };
+}"""
 # True once the page has been at rest for three looks in a row.
 SETTLED = """() => {
   const tab = window.knnTab, app = document.querySelector("[data-testid=stApp]");
   const atRest = app?.dataset.testScriptState === "notRunning" && tab?.session && !tab.stale
     && !tab.busy.size && !tab.keeper.asked && !tab.keeper.bar.wanted && !tab.keeper.bar.moved
+    && !(Date.now() < window.unansweredUntil)
     && !document.querySelector("[data-testid=stProgress]");
   window.looksAtRest = atRest ? (window.looksAtRest ?? 0) + 1 : 0;
   return window.looksAtRest >= 3 && !(window.looksAtRest = 0);
@@ -29,6 +39,7 @@ class App:
         self.page, self.url = page, url
         self.faults = []
         page.set_default_timeout(PATIENCE)
+        page.add_init_script(WATCH_SOCKET)
         page.on("pageerror", lambda error: self.faults.append(f"script error: {error}"))
         page.on("request", self._check_host)
         self.verdict = page.get_by_test_id("knn-verdict")
