@@ -106,6 +106,7 @@ def serve(
     """Run a fresh Streamlit server, set up as Community Cloud would, with extra `options`."""
     port = port or free_port()
     local = ["--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true"]
+    local.append("--logger.enableRich=false")  # Rich would print errors to the muted stdout.
     with running([*command, *local, *options], port, cwd, env) as server:
         yield server
 

@@ -14,6 +14,7 @@ from benchmarks.harness import ROOT, Server, serve
 from benchmarks.load.client import Tab, new_tab, visit
 from benchmarks.load.users import PAGES
 from knn_core.images import METHODS
+from knn_core.lessons.homework import QUERIES
 from knn_explorer.server.budget import RECONNECT, TICK
 from knn_explorer.server.memory import LIMIT_VARIABLE
 
@@ -126,8 +127,16 @@ def course_addresses() -> list[str]:
 
 
 async def course(server: Server) -> None:
-    """The whole course with its lab"""
+    """The whole course, and 30 students who hand in its lab"""
     await visit(server.url, *course_addresses())
+
+    async def hand_in(tab: Tab, number: int) -> None:
+        await tab.open(f"lab?v=2&task={'mnist' if number % 2 else 'plane'}")
+        await tab.upload("answers.txt", (b"7\n" if number % 2 else b"A\n") * QUERIES)
+        if "predictions are wrong" not in tab.payloads["verdict"]["sentence"]:
+            raise ValueError(f"The lab said: {tab.payloads['verdict']['sentence']}")
+
+    await together(server, 30, hand_in)
 
 
 CASES = {

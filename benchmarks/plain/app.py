@@ -18,8 +18,8 @@ SIDE = 50  # Of the invisible grid that catches clicks.
 
 
 @st.cache_resource
-def plane(n: int, k: int) -> tuple[Any, Array, Array, Array, Array]:
-    scene = make_scene(Recipe("moons", n))
+def plane(n: int, noise: float, k: int) -> tuple[Any, Array, Array, Array, Array]:
+    scene = make_scene(Recipe("moons", n, noise))
     left, right, bottom, top = scene.bounds
     x, y = np.meshgrid(np.linspace(left, right, SIDE), np.linspace(bottom, top, SIDE))
     grid = np.column_stack([x.ravel(), y.ravel()])
@@ -38,7 +38,8 @@ def digits() -> tuple[Any, Array, Array, Array]:
 
 def neighbors() -> None:
     k = st.slider("k (neighbors)", 1, 100, 5, key="control-k")
-    model, points, labels, grid, regions = plane(int(st.query_params.get("n", 100)), k)
+    n, noise = int(st.query_params.get("n", 100)), float(st.query_params.get("noise", 0.6))
+    model, points, labels, grid, regions = plane(n, noise, k)
     chosen = st.session_state.get("plane", {}).get("selection", {}).get("points")
     query = [chosen[0]["x"], chosen[0]["y"]] if chosen else [0, 0]
     rows = model.kneighbors([query])[1][0]

@@ -1,6 +1,9 @@
 import json
+import operator
 import threading
 import uuid
+from functools import partial
+from unittest.mock import patch
 from urllib.parse import parse_qsl
 
 import pytest
@@ -31,6 +34,29 @@ class View:
             self.app.query_params.clear()
             self.app.switch_page(f"pages/{go['page']}.py" if go["page"] else "app.py")
             return self.run()
+        return self
+
+    def run_with_results_missing(self):
+        """Run as on a cold server after each job in turn, and as on one that dropped a result."""
+        asked, ask, finished = {}, jobs._ask, jobs.finished
+
+        def run(is_ready):
+            def ask_if_ready(kind, key, *rest):
+                return ask(kind, key, *rest) if is_ready(key) else None
+
+            def finished_if_ready(*key):
+                return finished(*key) if is_ready(key) else None
+
+            with patch.multiple(jobs, _ask=ask_if_ready, finished=finished_if_ready):
+                self.app.run()
+            assert not self.app.exception
+
+        run(lambda key: asked.setdefault(key, True))
+        keys = list(asked)
+        for number, missing in enumerate(keys):
+            run(keys[:number].__contains__)
+            run(partial(operator.ne, missing))
+        run(lambda _: True)
         return self
 
     def slide(self, key, value):

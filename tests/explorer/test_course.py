@@ -35,6 +35,7 @@ def test_a_stop_asks_before_it_tells_and_tells_the_truth(view, stop):
     assert not after.app.warning
     shows = written.get("shows", "").format(**numbers)
     assert shows in after.everything_but("lesson-bar")
+    after.run_with_results_missing()
 
     before = view(address(stop, False))
     assert not {"why", "right"} & before["lesson-bar"].keys()
@@ -42,11 +43,24 @@ def test_a_stop_asks_before_it_tells_and_tells_the_truth(view, stop):
     assert not re.search(r'"prediction": "|Try this', before.everything_but("lesson-bar"))
 
 
-def test_every_view_has_its_why():
+def every_view():
     for name in (name for name, info in PAGES.items() if info.listed):
         page = import_module(f"knn_explorer.views.{name}.settings").PAGE
-        for tab in page.tabs.options if page.tabs else [None]:
-            assert why.file_of(page, tab).read_text("utf-8").strip()
+        yield from ((page, tab) for tab in (page.tabs.options if page.tabs else [None]))
+
+
+@pytest.mark.parametrize(
+    "link", [f"{page.name}?v=2" + (f"&view={tab}" if tab else "") for page, tab in every_view()]
+)
+def test_a_view_can_be_drawn_while_its_work_is_under_way(view, link):
+    page = view(link)
+    whole = page.text
+    assert page.run_with_results_missing().text == whole
+
+
+def test_every_view_has_its_why():
+    for page, tab in every_view():
+        assert why.file_of(page, tab).read_text("utf-8").strip()
     for path in why.FOLDER.iterdir():
         for part in re.findall(r"include (\S+)", path.read_text("utf-8")):
             assert (why.FOLDER / part).exists()

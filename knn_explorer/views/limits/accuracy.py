@@ -146,7 +146,7 @@ def _show_curves(name: str, curves: Mapping[str, Floats]) -> None:
     distortion, amounts = DISTORTIONS[name], amounts_tried(name)
     lines = [
         Series(STEPS[step].title, amounts, curves[step], color, dash)
-        for step, color, dash in zip(STEPS, COLORS, _DASHES, strict=False)
+        for step, color, dash in zip(curves, COLORS, _DASHES, strict=False)
     ]
     chart(
         "robustness",
