@@ -127,8 +127,9 @@ def course_addresses() -> list[str]:
 
 
 async def course(server: Server) -> None:
-    """The whole course, and 30 students who hand in its lab"""
-    await visit(server.url, *course_addresses())
+    """30 students take the whole course together, and hand in its lab"""
+    for address in course_addresses():
+        await asyncio.gather(*(visit(server.url, address) for _ in range(30)))
 
     async def hand_in(tab: Tab, number: int) -> None:
         await tab.open(f"lab?v=2&task={'mnist' if number % 2 else 'plane'}")

@@ -8,13 +8,13 @@ from io import BytesIO
 from statistics import mode
 from typing import NamedTuple
 
-import chardet
 import numpy as np
 import pandas as pd
 
 from knn_core.arrays import Ints
 from knn_core.lessons.homework import NAME
 from knn_core.lessons.task import Task
+from knn_core.tables.reading.encodings import detect
 from knn_core.tables.reading.table import Format, load_table
 from knn_core.tables.reading.workbooks import is_workbook
 
@@ -70,7 +70,7 @@ def as_text(data: bytes) -> str:
         except (ValueError, EOFError, MemoryError):
             raise ValueError("This .npy file holds no plain array of labels.") from None
     else:
-        return data.decode(chardet.detect(data)["encoding"] or "utf-8", errors="replace")
+        return data.decode(detect(data) or "utf-8", errors="replace")
     text = str(table.to_csv(sep="\t", header=False, index=False))
     return as_text(text.encode("utf-8-sig"))
 

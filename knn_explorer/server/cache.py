@@ -95,20 +95,29 @@ class Cache:
 def cached(
     megabytes: float = 8, idle_seconds: float = math.inf
 ) -> Callable[[Callable[P, T]], Callable[P, T]]:
-    """Decorate a quick function as `lru_cache` does, with a limit in megabytes for all users."""
+    """Decorate a quick function as `lru_cache` does, with a limit in megabytes for all users.
+
+    If a class asks for the same value at once, one thread builds it and the others wait.
+    """
 
     def decorate(function: Callable[P, T]) -> Callable[P, T]:
         results = Cache(megabytes * MB)
+        builders: weakref.WeakValueDictionary[Hashable, Any] = weakref.WeakValueDictionary()
 
         @wraps(function)
         def lookup(*args: P.args, **kwargs: P.kwargs) -> T:
             key = (args, tuple(kwargs.items()))
             value: T | None = results.get(key)
-            if value is None:
-                started = time.monotonic()
-                value = function(*args, **kwargs)
-                results.put(key, value, time.monotonic() - started, idle_seconds)
-            return value
+            if value is not None:
+                return value
+            with _lock:
+                building = builders.setdefault(key, threading.Lock())
+            with building:
+                if (value := results.get(key)) is None:
+                    started = time.monotonic()
+                    value = function(*args, **kwargs)
+                    results.put(key, value, time.monotonic() - started, idle_seconds)
+                return value
 
         return lookup
 

@@ -1,6 +1,8 @@
 import gc
 import random
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import Mock
 
 import numpy as np
@@ -201,6 +203,24 @@ def test_a_cache_is_limited_in_bytes_and_keeps_the_latest_used(server):
     for name in "abacab":
         zeros(name)
     assert built == ["a", "b", "c", "b"]
+
+
+def test_a_class_that_asks_at_once_builds_a_value_once():
+    built, together = [], threading.Barrier(8)
+
+    @cache.cached()
+    def slow(name):
+        built.append(name)
+        time.sleep(0.05)
+        return name
+
+    def ask(name):
+        together.wait()
+        return slow(name)
+
+    with ThreadPoolExecutor(8) as pool:
+        assert "".join(pool.map(ask, "abababab")) == "abababab"
+    assert sorted(built) == ["a", "b"]
 
 
 def test_a_dropped_value_that_is_still_in_use_is_not_built_twice():

@@ -3,6 +3,8 @@
 import codecs
 import io
 import re
+import threading
+from collections.abc import Sequence
 from itertools import islice
 
 import chardet
@@ -26,12 +28,20 @@ _CELL = re.compile(rb"[^,;\t\r\n]+")
 _SAMPLE_LINES, _SAMPLE_CELLS = 500, 20_000  # A few words decide. These only bound the time.
 _SHOWN_LETTERS = 48  # One line on a phone.
 
+# At its first use chardet loads 23 MB of models, once for each thread that arrives meanwhile.
+_detecting = threading.Lock()
+
+
+def detect(data: bytes, among: Sequence[str] | None = None) -> str | None:
+    """Return the encoding that chardet finds, or `None` if `data` is no text."""
+    with _detecting:
+        return chardet.detect(data, include_encodings=among)["encoding"]
+
 
 def find_encoding(data: bytes) -> str:
     """Return the name of the codec that reads `data` best."""
     # Digits say nothing about a language, and in a table they drown the few letters that do.
-    likely = [*ENCODINGS, "utf-8-sig"]
-    found = chardet.detect(_special_cells(data), include_encodings=likely)["encoding"]
+    found = detect(_special_cells(data), [*ENCODINGS, "utf-8-sig"])
     if found is None:
         raise TableError("This is not a workbook, nor a text file. Save the table as “CSV UTF-8”.")
     name = codecs.lookup(found).name.removesuffix("-sig")

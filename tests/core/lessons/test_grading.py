@@ -1,5 +1,7 @@
 import io
 import json
+import subprocess
+import sys
 import zipfile
 from functools import cache
 from itertools import combinations
@@ -260,3 +262,16 @@ def test_any_text_is_read_or_refused(seed):
             assert str(error).endswith(".")
         else:
             assert {len(column) for column in found.candidates.values()} == {100}
+
+
+def test_a_class_that_hands_in_at_once_loads_chardets_models_once():
+    program = """
+import threading, tracemalloc
+from knn_core.lessons.answer_files import as_text
+threads = [threading.Thread(target=as_text, args=(b"A\\\\n" * 100,)) for _ in range(12)]
+tracemalloc.start()
+for step in threading.Thread.start, threading.Thread.join:
+    list(map(step, threads))
+print(tracemalloc.get_traced_memory()[1])
+"""
+    assert int(subprocess.check_output([sys.executable, "-c", program])) < 45_000_000
