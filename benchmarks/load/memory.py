@@ -3,8 +3,9 @@
 import asyncio
 import io
 import re
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import AsyncExitStack
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import AsyncExitStack, contextmanager
+from tempfile import TemporaryDirectory
 from time import perf_counter
 
 import numpy as np
@@ -19,6 +20,13 @@ from knn_explorer.server.budget import RECONNECT, TICK
 from knn_explorer.server.memory import LIMIT_VARIABLE
 
 BUDGET = {LIMIT_VARIABLE: "690"}
+
+
+@contextmanager
+def serve_as_new() -> Iterator[Server]:
+    """Run a server within the budget. It has yet to compile anything, as on a host's new disk."""
+    with TemporaryDirectory() as folder, serve(env={**BUDGET, "NUMBA_CACHE_DIR": folder}) as server:
+        yield server
 
 
 def table_file(megabytes: float, seed: int = 0) -> bytes:
@@ -149,7 +157,7 @@ CASES = {
 async def measure(names: Sequence[str]) -> None:
     """Run cases one after another on one server, so that each meets what the last left behind."""
     print("| Action | Peak MB | Seconds |\n| --- | --- | --- |")
-    with serve(env=BUDGET) as server:
+    with serve_as_new() as server:
         with server.watching_memory() as peak:
             await visit(server.url, *dict.fromkeys(PAGES))
         print(f"| Opening the main pages | {peak.megabytes:.0f} | |")

@@ -18,7 +18,7 @@ from knn_explorer.ui.components import bridge
 
 KEY = "lesson-bar"
 # What a page takes the server. A class fetches its new view at this pace, after the bar's news.
-_SECONDS_A_PAGE = 0.035
+_SECONDS_A_PAGE = 0.02
 _SECONDS_FOR_A_BAR = 0.005
 _LOST = (
     "The server restarted, or the room expired. It is open again under the same code, but its "

@@ -23,7 +23,7 @@ WIDTH = MAX_IMAGE_K + 1  # One more than any k, to tell whether the next image w
 
 # The most that each step adds to the server, as `python -m benchmarks.load needs` measures it.
 _DOWNLOAD_NEEDS = 130 * MB
-_MODEL_NEEDS = 60 * MB  # Half of it is for compiling, on a host whose disk is new.
+_MODEL_NEEDS = 110 * MB  # On a new disk, 30 to compile and 50 for the compiler's own code.
 _SEARCH_NEEDS = 40 * MB
 
 
