@@ -152,18 +152,29 @@ CASES = {
     case.__name__: case
     for case in (cost, learned, readers, reconnects, tables, photos, variance, course)
 }
+LESSONS = (
+    ("cost", "learned", "readers", "variance", "photos", "course"),
+    ("reconnects",),
+    ("tables",),
+)
 
 
 async def measure(names: Sequence[str]) -> None:
-    """Run cases one after another on one server, so that each meets what the last left behind."""
+    """Run these cases on one server, or else each of `LESSONS` on its own."""
     print("| Action | Peak MB | Seconds |\n| --- | --- | --- |")
+    for lesson in [names] if names else LESSONS:
+        await _one_after_another(lesson)
+
+
+async def _one_after_another(names: Sequence[str]) -> None:
+    """Each case meets what the last left behind."""
     with serve_as_new() as server:
         with server.watching_memory() as peak:
             await visit(server.url, *dict.fromkeys(PAGES))
         print(f"| Opening the main pages | {peak.megabytes:.0f} | |")
         await asyncio.sleep(RECONNECT + 2 * TICK)  # By then the server has tidied up.
         print(f"| Warm, at rest | {server.megabytes():.0f} | |", flush=True)
-        for name in names or CASES:
+        for name in names:
             start = perf_counter()
             with server.watching_memory() as peak:
                 await CASES[name](server)

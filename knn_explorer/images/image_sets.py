@@ -23,8 +23,11 @@ WIDTH = MAX_IMAGE_K + 1  # One more than any k, to tell whether the next image w
 
 # The most that each step adds to the server, as `python -m benchmarks.load needs` measures it.
 _DOWNLOAD_NEEDS = 130 * MB
-_MODEL_NEEDS = 110 * MB  # On a new disk, 30 to compile and 50 for the compiler's own code.
+_MODEL_NEEDS = 40 * MB
+_COMPILING_NEEDS = 60 * MB  # Mostly the compiler's own code, which is read back from disk.
 _SEARCH_NEEDS = 40 * MB
+
+_compiled: set["Setup"] = set()
 
 
 class ImageSet(NamedTuple):
@@ -102,10 +105,12 @@ def model_of(setup: Setup, data: ImageSplit) -> ImageKNN | None:
         model = ImageKNN(setup.method, metric=setup.metric).fit(*data[0], progress=progress)
         model.prepare()
         model.kneighbors(data[1][0][:1])  # A method's own distance may have to be compiled too.
+        _compiled.add(setup)
         return model
 
     label = f"Preparing {len(data[0][0]):,} training images ({setup.title})"
-    return jobs.model("models", setup, label, fit, needs=_MODEL_NEEDS)
+    needs = _MODEL_NEEDS if setup in _compiled else _MODEL_NEEDS + _COMPILING_NEEDS
+    return jobs.model("models", setup, label, fit, needs=needs)
 
 
 def test_table(setup: Setup, data: ImageSplit) -> Neighbors | None:
