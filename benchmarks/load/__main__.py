@@ -93,7 +93,7 @@ async def baseline(sizes: Sequence[str]) -> None:
 
 async def mixed(_: Sequence[str]) -> None:
     print(HEADER)
-    with memory.serve_as_new() as server:
+    with memory.new_disk() as env, serve(env=env) as server:
         await warm_up(server)
         await trial("30 students", server, 30, 5)
         await trial("10 students who drag without a break", server, 10, 200, Dragger, pause=0)

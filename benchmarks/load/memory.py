@@ -23,10 +23,10 @@ BUDGET = {LIMIT_VARIABLE: "690"}
 
 
 @contextmanager
-def serve_as_new() -> Iterator[Server]:
-    """Run a server within the budget. It has yet to compile anything, as on a host's new disk."""
-    with TemporaryDirectory() as folder, serve(env={**BUDGET, "NUMBA_CACHE_DIR": folder}) as server:
-        yield server
+def new_disk() -> Iterator[dict[str, str]]:
+    """Give the environment of a host that has the budget, and has yet to compile anything."""
+    with TemporaryDirectory() as folder:
+        yield {**BUDGET, "NUMBA_CACHE_DIR": folder}
 
 
 def table_file(megabytes: float, seed: int = 0) -> bytes:
@@ -160,15 +160,16 @@ LESSONS = (
 
 
 async def measure(names: Sequence[str]) -> None:
-    """Run these cases on one server, or else each of `LESSONS` on its own."""
+    """Run these cases on one server, or else `LESSONS` with a restart between them."""
     print("| Action | Peak MB | Seconds |\n| --- | --- | --- |")
-    for lesson in [names] if names else LESSONS:
-        await _one_after_another(lesson)
+    with new_disk() as env:
+        for lesson in [names] if names else LESSONS:
+            await _one_after_another(lesson, env)
 
 
-async def _one_after_another(names: Sequence[str]) -> None:
+async def _one_after_another(names: Sequence[str], env: dict[str, str]) -> None:
     """Each case meets what the last left behind."""
-    with serve_as_new() as server:
+    with serve(env=env) as server:
         with server.watching_memory() as peak:
             await visit(server.url, *dict.fromkeys(PAGES))
         print(f"| Opening the main pages | {peak.megabytes:.0f} | |")

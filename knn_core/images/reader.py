@@ -109,7 +109,7 @@ class DigitReader:
         elif not np.array_equal(method.images_[::100], images[::100]):
             raise ValueError("The model must be fitted on MNIST's training images.")
         self._mnist, self.method = method, method.method
-        styles, digits = shared_styles()
+        styles, digits = self._shared_styles = shared_styles()
         self._styles: ImageKNN = clone(method).fit(styles, digits, part_of(progress, 0.5, 0.6))
         self._labels = np.concatenate([labels, digits]).astype(np.intp)
         self._mnist.prepare()

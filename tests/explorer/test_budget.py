@@ -2,6 +2,7 @@ import gc
 import random
 import threading
 import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import Mock
 
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 
 from knn_core.datasets.mnist import shared_mnist
+from knn_core.images.drawing import synthetic
 from knn_explorer import PACKAGE
 from knn_explorer.server import budget, cache, memory, startup, users
 from knn_explorer.server.budget import HEADROOM, Budget, Claim
@@ -221,6 +223,16 @@ def test_a_class_that_asks_at_once_builds_a_value_once():
     with ThreadPoolExecutor(8) as pool:
         assert "".join(pool.map(ask, "abababab")) == "abababab"
     assert sorted(built) == ["a", "b"]
+
+
+def test_the_synthetic_styles_are_shared_and_go_with_their_last_user(monkeypatch):
+    monkeypatch.setattr(synthetic, "_shared", weakref.WeakValueDictionary())
+    monkeypatch.setattr(synthetic, "synthetic_digits", lambda: (np.zeros(9), np.zeros(1)))
+    styles = synthetic.shared_styles()
+    assert synthetic.shared_styles()[0] is styles[0]
+    images = weakref.ref(styles[0])
+    del styles
+    assert images() is None
 
 
 def test_a_dropped_value_that_is_still_in_use_is_not_built_twice():

@@ -1,7 +1,7 @@
 """Draw an outline many times over, as different hands would."""
 
-from functools import cache
 from threading import Lock
+from weakref import WeakValueDictionary
 
 import numpy as np
 from scipy.interpolate import make_interp_spline
@@ -23,19 +23,17 @@ _SAMPLES = 5  # Straight pieces drawn between two points of a curve.
 _MOST_TRIMMED = 2  # Pieces left off either end of a stroke.
 
 _drawing = Lock()
+_shared: WeakValueDictionary[str, Pixels] = WeakValueDictionary()
 
 
 def shared_styles() -> tuple[Pixels, Pixels]:
-    """Return the one read-only copy of `synthetic_digits()` that all readers share."""
+    """Return the one read-only copy of `synthetic_digits()`. It goes with the last reader."""
     with _drawing:
-        return _read_only_styles()
-
-
-@cache
-def _read_only_styles() -> tuple[Pixels, Pixels]:
-    images, labels = synthetic_digits()
-    images.flags.writeable = labels.flags.writeable = False
-    return images, labels
+        images, labels = _shared.get("images"), _shared.get("labels")
+        if images is None or labels is None:
+            images, labels = _shared["images"], _shared["labels"] = synthetic_digits()
+            images.flags.writeable = labels.flags.writeable = False
+        return images, labels
 
 
 def synthetic_digits(per_style: int = 100, seed: int = 0) -> tuple[Pixels, Pixels]:

@@ -26,9 +26,10 @@ _OPTIONS: dict[str, tuple[str, dict[Any, str]]] = {
     "separator": ("Separator", {mark: name.title() for mark, name in SEPARATORS.items()}),
     "encoding": ("Encoding", ENCODINGS),
 }
-# The peak memory of reading, in times the file's size. Packed files are workbooks and .gz.
-_TEXT_PEAK, _PACKED_PEAK = 4, 40
-_LOWEST_PEAK, _HIGHEST_PEAK = 24 * MB, 200 * MB
+# The peak memory of reading, in bytes. Packed files are workbooks and .gz.
+_FOR_A_BYTE, _FOR_A_CELL, _FOR_A_ROW, _FOR_A_PACKED_BYTE = 2, 15, 100, 40
+_LOWEST_PEAK, _LOWEST_PACKED_PEAK, _HIGHEST_PEAK = 8 * MB, 24 * MB, 200 * MB
+_SAMPLE_BYTES = 100_000
 
 
 class File(NamedTuple):
@@ -173,6 +174,10 @@ def _attempt(read: Callable[[File, Progress], T], file: File, progress: Progress
 
 
 def _peak_bytes(data: bytes) -> int:
-    is_packed = is_workbook(data) or data.startswith(b"\x1f\x8b")
-    factor = _PACKED_PEAK if is_packed else _TEXT_PEAK
-    return min(_LOWEST_PEAK + factor * len(data), _HIGHEST_PEAK)
+    if is_workbook(data) or data.startswith(b"\x1f\x8b"):
+        return min(_LOWEST_PACKED_PEAK + _FOR_A_PACKED_BYTE * len(data), _HIGHEST_PEAK)
+    sample = data[:_SAMPLE_BYTES]
+    rows = len(sample.splitlines())
+    cells = rows + max(map(sample.count, b",;\t| "))
+    peak = _FOR_A_BYTE * len(sample) + _FOR_A_CELL * cells + _FOR_A_ROW * rows
+    return min(_LOWEST_PEAK + peak * len(data) // max(len(sample), 1), _HIGHEST_PEAK)
